@@ -3,6 +3,8 @@ BIN := .venv/bin
 # On Linux, PyPI's torch brings gigabytes of CUDA. For the CPU build, add
 # TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
+# A lesson's folder is no valid package name, so mypy reads it through a link that is one.
+LINKS := .lessons_cache
 
 .PHONY: demo test lint benchmark translations
 
@@ -17,13 +19,18 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	rm -rf $(LINKS) && mkdir -p $(LINKS)
+	for lesson in $(notdir $(wildcard autograder/lessons/*)); do \
+	  ln -s "$(CURDIR)/autograder/lessons/$$lesson" $(LINKS)/lesson_$$(echo $$lesson | tr -c '[:alnum:]\n' _); \
+	done
+	MYPYPATH=$(LINKS) $(BIN)/mypy --explicit-package-bases $(LINKS)/*/*.py
 	$(BIN)/lint-imports
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python tests/benchmark.py
 
 translations: .venv/.installed
-	$(BIN)/python -m qkv_grader.publish.catalogues
+	$(BIN)/python -m qkv_grader.publish.translations
 
 .venv/.torch:
 	$(PYTHON) -c 'import sys; sys.exit("qkv-course needs Python 3.11 or newer: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -15,7 +15,7 @@ import psutil
 
 from qkv_grader.course.source import DEMO_PREFIX, grade_id, nbgrader_of
 from qkv_grader.demo.synthetic import write_class
-from qkv_grader.submission.release import released_text
+from qkv_grader.submission.cells.release import released_text
 from support.courses import SCRIPTS, edit_source, environment, make_course, run
 from support.notebooks import solved, to_bytes
 

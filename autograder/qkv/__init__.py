@@ -3,25 +3,27 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from qkv.full_width import accept_in_this_kernel
+from qkv.checking.full_width import accept_in_this_kernel
+from qkv.host import load_installed
 
 if TYPE_CHECKING:
     from qkv import plots, widgets
-    from qkv.checks import check, check_quiz, ready
+    from qkv.checking.checks import check, check_quiz, ready
+    from qkv.checking.saved_notebook import check_file
     from qkv.language import tr
-    from qkv.saved import check_file
 
 __all__ = ["check", "check_file", "check_quiz", "plots", "ready", "tr", "widgets"]
 
 _HOMES = {
-    "check": "checks",
-    "check_quiz": "checks",
-    "ready": "checks",
-    "check_file": "saved",
+    "check": "checking.checks",
+    "check_quiz": "checking.checks",
+    "ready": "checking.checks",
+    "check_file": "checking.saved_notebook",
     "tr": "language",
 }
 
 accept_in_this_kernel()
+load_installed()
 
 
 def __getattr__(name: str) -> Any:

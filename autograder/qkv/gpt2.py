@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import torch
 
-from qkv.calls import Discard
 from qkv.language import tr
+from qkv.running.calls import Discard
 
 MODEL_NAME = "distilbert/distilgpt2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")

@@ -1,9 +1,11 @@
 """The learner's language, and the translation of messages into it."""
 
 import functools
+import io
 import json
 import os
 import zipfile
+from collections.abc import Callable, Iterable
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -13,13 +15,17 @@ KIT_FILE = "qkv-kit.zip"
 WORKSPACE_FILE = ".qkv-workspace.json"
 KIT_SETTINGS = "qkv/kit.json"
 
+# Gives the files for a language.
+TranslationFiles = Callable[[str], Iterable[Traversable]]
+
 _chosen: str | None = None
+_sources: list[TranslationFiles] = []
 
 
 def tr(text: str) -> str:
     """`text` in the learner's language; unchanged where it has no translation."""
     language = current_language()
-    return text if language == "en" else _catalogue(language).get(text, text)
+    return text if language == "en" else _all_translations(language).get(text, text)
 
 
 def use_language(language: str | None) -> None:
@@ -50,23 +56,28 @@ def _language_here() -> str:
         return "en"
 
 
-def read_messages(file: Traversable) -> dict[str, str]:
-    """The finished translations in a gettext catalogue."""
-    from babel.messages.pofile import read_po
-
-    with file.open("rb") as stream:
-        entries = [entry for entry in read_po(stream) if entry.id and not entry.fuzzy]
-    return {str(entry.id): str(entry.string) for entry in entries if entry.string}
+def add_translations(source: TranslationFiles) -> None:
+    """Further gettext files, which win over the earlier ones."""
+    if source not in _sources:
+        _sources.append(source)
+        _all_translations.cache_clear()
 
 
 @functools.cache
-def _catalogue(language: str) -> dict[str, str]:
-    folder = resources.files("qkv") / "locale" / language
-    files = (
-        [file for file in folder.iterdir() if file.name.endswith(".po")] if folder.is_dir() else []
-    )
-    return {
-        text: other
-        for file in sorted(files, key=str)
-        for text, other in read_messages(file).items()
-    }
+def _all_translations(language: str) -> dict[str, str]:
+    own = resources.files("qkv").joinpath("locale").iterdir()
+    files = sorted((file for file in own if file.name.startswith(f"{language}.")), key=str)
+    return translations_in([*files, *(file for source in _sources for file in source(language))])
+
+
+def translations_in(files: Iterable[Traversable]) -> dict[str, str]:
+    return {text: other for file in files for text, other in _parse(file.read_bytes()).items()}
+
+
+@functools.cache
+def _parse(content: bytes) -> dict[str, str]:
+    """The finished translations in a gettext file."""
+    from babel.messages.pofile import read_po
+
+    entries = [entry for entry in read_po(io.BytesIO(content)) if entry.id and not entry.fuzzy]
+    return {str(entry.id): str(entry.string) for entry in entries if entry.string}

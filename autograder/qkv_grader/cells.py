@@ -4,14 +4,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from qkv.diagnosis import Suspect
-from qkv.report import Report, show
-from qkv.results import Item, total
+from qkv.diagnosis.matching import Suspect
+from qkv.display.report import Report, show
+from qkv.results import Item
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.engine.marking import Marker
 from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.quiz import mark_quiz
 from qkv_grader.engine.students import LiveStudent
+from qkv_grader.results import total
 
 # Running the catalogue is most of a failed check's time, and a learner checks many times.
 _SUSPECTS: dict[tuple[str, str], list[Suspect]] = {}

@@ -14,8 +14,8 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
-from qkv.frozen import FrozenExercise
-from qkv.values import arrays_in
+from qkv.checking.examples import FrozenExercise
+from qkv.running.values import arrays_in
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.source import grade_id

@@ -2,7 +2,7 @@
 
 import pytest
 
-from qkv.saved import inspect_file
+from qkv.checking.saved_notebook import inspect_file
 from qkv_grader.course import stock_course
 from support.notebooks import blank, solved, source_of, to_bytes
 

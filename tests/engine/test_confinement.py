@@ -12,8 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from qkv_grader.course.folder import PACKAGE
 from qkv_grader.engine import Engine
+from qkv_grader.places import PACKAGE
 from support import centring
 from support.notebooks import solved, to_bytes
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 import torch
 
-from qkv.calls import STUDENT_MODULE, call, run
-from qkv.slips import plain_words, slip_behind
+from qkv.diagnosis.exceptions import plain_words, slip_behind
+from qkv.running.calls import STUDENT_MODULE, run
+from qkv_grader.authoring import call
 
 
 def failure(expression, header="x, t, mask=None"):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from qkv.values import Opaque, TensorData, decode, encode, identical, live, plain
+from qkv.running.values import Opaque, TensorData, decode, encode, identical, live, plain
 from qkv_grader.engine.framing import LENGTH, Disconnected, TooLarge
 from qkv_grader.engine.wire import Channel, pack, unpack
 

@@ -14,18 +14,18 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from qkv import plots
-from qkv.full_width import plain_answers
+from qkv.checking.full_width import plain_answers
+from qkv.checking.saved_notebook import inspect_file
 from qkv.language import KIT_FILE, KIT_SETTINGS, read_messages, tr, use_language
 from qkv.plots import basic
-from qkv.saved import inspect_file
 from qkv_grader.course import Course
-from qkv_grader.course.folder import PACKAGE
 from qkv_grader.course.source import nbgrader_of, text_of
 from qkv_grader.course.translation import translate_assignment, translate_notebook
 from qkv_grader.learner.questions import questions_of
 from qkv_grader.learner.terminal import JAPANESE, broken
 from qkv_grader.markup import to_text
-from qkv_grader.publish.catalogues import wanted
+from qkv_grader.places import PACKAGE
+from qkv_grader.publish.translations import wanted
 from support.learner import COURSE, FIRST, NO_SHIFT, notebook_in, qkv, results_of, type_into
 from support.notebooks import solved, to_bytes, without_metadata
 from support.translations import mismatch

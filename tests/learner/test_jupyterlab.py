@@ -5,8 +5,8 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-
 from qkv_grader.graders.lesson_01_softmax.mistakes_softmax import NO_MAX_SHIFT
+
 from support.lab import Notebook, running_lab
 from support.learner import (
     COURSE,

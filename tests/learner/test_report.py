@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv.report import WRONG_COLOUR, Report, picture_html
+from qkv.display.report import WRONG_COLOUR, Report, picture_html
 from qkv.results import Item, Picture
 from qkv_grader.engine.examiner import Examiner
 from qkv_grader.learner import live

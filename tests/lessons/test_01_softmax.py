@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
+from qkv.drivers.masks import as_booleans
 from torch.nn.functional import scaled_dot_product_attention
 
-from qkv.drivers.masks import as_booleans
 from qkv_grader.course import stock_course
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
+from qkv.drivers.counterexample import MAX_TOKENS, verdict
 from scipy.special import softmax
 
-from qkv.drivers.counterexample import MAX_TOKENS, verdict
 from qkv_grader.course import stock_course
 from qkv_grader.graders.lesson_02_symmetry import grader
 

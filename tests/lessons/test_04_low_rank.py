@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
+from qkv.drivers.factors import shapes_and_product
 from scipy.linalg import svdvals
 from scipy.special import softmax
 
-from qkv.drivers.factors import shapes_and_product
-from qkv.frozen import FrozenExercise, frozen_assignments
+from qkv.checking.examples import FrozenExercise, frozen_assignments
 from qkv_grader.course import stock_course
 
 SMALL_M = np.array([[0.0, 2, 0], [0, 0, 3], [0, 0, 0]])

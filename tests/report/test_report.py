@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from qkv.diagnosis.exceptions import ARRAY_AS_NUMBER
 from qkv.results import Item
-from qkv.slips import ARRAY_AS_NUMBER
 from qkv_grader.report.analysis import histogram, mistake_figures, question_figures
 from qkv_grader.report.overview import is_suspect, read_chapter
 from support.lms import ID, qkv, small_course

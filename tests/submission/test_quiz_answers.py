@@ -1,6 +1,6 @@
 import pytest
 
-from qkv.answers import read_answer
+from qkv.checking.quiz_answers import read_answer
 from qkv_grader.submission import needs_instructor
 from support import notebooks as nb
 

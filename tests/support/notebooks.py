@@ -5,7 +5,7 @@ import json
 
 from qkv_grader.course import Course
 from qkv_grader.course.source import grade_id, nbgrader_of, text_of
-from qkv_grader.submission.release import released_text
+from qkv_grader.submission.cells.release import released_text
 
 
 def blank(assignment, **sources):

@@ -15,10 +15,15 @@ def gradients(answer: Callable[..., Any], *args: Any, **kwargs: Any) -> dict[str
     }
     # Copies of the leaves: writing into an argument is a separate rule, and is charged there.
     inputs = [leaves[i].clone() if i in leaves else arg for i, arg in enumerate(args)]
-    result = answer(*inputs, **kwargs)
+    output = backpropagate(answer(*inputs, **kwargs))
+    return {"output": output, "gradients": [leaf.grad for leaf in leaves.values()]}
+
+
+def backpropagate(result: Any) -> Any:
+    """Run backward from a result, or from the first of several, and return that one."""
     output = result[0] if isinstance(result, tuple | list) and result else result
     if isinstance(output, torch.Tensor) and output.requires_grad:
         # Unequal weights, because a plain sum of softmax rows has no gradient.
-        weights = torch.arange(output.numel(), dtype=output.dtype).cos().reshape(output.shape)
-        (output * weights).sum().backward()
-    return {"output": output, "gradients": [leaf.grad for leaf in leaves.values()]}
+        unequal = torch.arange(output.numel(), dtype=output.dtype).cos().reshape(output.shape)
+        (output * unequal).sum().backward()
+    return output

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from qkv.language import current_language, tr
-from qkv.values import plain
+from qkv.running.values import plain
 
 MAX_LABELLED_SIDE = 8
 JAPANESE_FONTS = ("IPAexGothic", "Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "Meiryo")

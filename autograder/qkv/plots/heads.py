@@ -7,7 +7,7 @@ import numpy as np
 
 from qkv.language import tr
 from qkv.plots.basic import figure, show
-from qkv.values import plain
+from qkv.running.values import plain
 
 
 def head_grid(values: Any, title: str) -> None:

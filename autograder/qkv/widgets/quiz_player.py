@@ -1,21 +1,18 @@
 """The quiz player: practice by keyboard, for self-learners only."""
 
-import importlib
-import importlib.util
-from pathlib import Path
-
-from qkv.language import find_workspace, tr
+from qkv.host import workspace_host
+from qkv.language import tr
 from qkv.widgets.base import show_widget
 
 
 def quiz(assignment: str) -> None:
     """Play an assignment's quiz. Outside a workspace the keys are never loaded."""
-    if not (find_workspace(Path.cwd()) and importlib.util.find_spec("qkv_grader")):
+    if not (host := workspace_host()):
         print(
             tr("The practice player is for self-study only. Type your answers in the cells below.")
         )
         return
-    questions = importlib.import_module("qkv_grader.learner.live").quiz_questions(assignment)
+    questions = host.quiz_questions(assignment)
     words = tr("Run this cell to practise the quiz here, or run `qkv quiz {assignment}`.")
     stand_in = {"text/plain": words.format(assignment=assignment)}
     show_widget("quiz", {"questions": questions, "words": _words()}, stand_in)

@@ -2,103 +2,122 @@
 
 import ast
 import functools
-import hashlib
-import importlib.util
-import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from qkv.mistakes import Mistake
-from qkv_grader.course.folder import PACKAGE, Course
-from qkv_grader.course.names import needed_for
+from qkv_grader.course.answer_source import AnswerFile
+from qkv_grader.course.folder import Course
+from qkv_grader.course.loading import load_module
 from qkv_grader.errors import UserError
-
-MARKERS = ("wrong", "right")
 
 
 @dataclass(frozen=True)
-class Entry:
+class CataloguedAnswer:
     exercise: str
     # None for a right answer.
     mistake: Mistake | None
-    answer: Callable[..., Any]
-    path: Path
-    name: str
+    file: AnswerFile
+    # The function or class in that file, and its name there.
+    written: Callable[..., Any]
+    defined_as: str
+    # For an edit of that: its name, and the statements that it changes.
+    edit: str = ""
+    rewritten: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+    @property
+    def name(self) -> str:
+        return f"{self.edit} (an edit of {self.defined_as})" if self.edit else self.defined_as
 
     @functools.cached_property
     def source(self) -> str:
         """The answer as a student would hand it in: its own code, under the exercise's name."""
-        statements = _with_steps(self.path)
-        needed = sorted(needed_for([self.name], statements))
-        code = "\n\n".join(ast.unparse(statements[position]) for position in needed)
-        return f"{code}\n\n{self.exercise} = {self.name}\n"
+        code = self.file.source_of(self.defined_as, self.rewritten)
+        renaming = f"\n\n{self.exercise} = {self.defined_as}" * (self.defined_as != self.exercise)
+        return f"{code}{renaming}\n"
 
-
-def read_catalogue(course: Course, assignment_id: str) -> list[Entry]:
-    """The stock entries and the course's own. A replaced grader takes its entries with it."""
-    entries: list[Entry] = []
-    for folder in course.grader_folders(assignment_id):
-        files = [path for path in course.grader_files(assignment_id) if path.parent == folder]
-        members = [(path, *named) for path in files for named in vars(_load(path)).items()]
-        regraded = {
-            mark.kwargs["name"]
-            for _, _, member in members
-            for mark in (getattr(member, "pytestmark", []) if isinstance(member, type) else [])
-            if mark.name == "exercise"
-        }
-        entries = [entry for entry in entries if entry.exercise not in regraded]
-        entries += [
-            Entry(*member.catalogued_as, member, path, name)  # type: ignore[call-arg]
-            for path, name, member in members
-            if callable(member) and "catalogued_as" in getattr(member, "__dict__", {})
-        ]
-    present = {exercise.name for exercise in course.assignment(assignment_id).exercises}
-    return [entry for entry in entries if entry.exercise in present]
-
-
-def _load(path: Path) -> ModuleType:
-    name = "qkv_catalogue_" + hashlib.sha256(bytes(path) + path.read_bytes()).hexdigest()[:16]
-    if name not in sys.modules:
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        sys.modules[name] = importlib.util.module_from_spec(spec)
+    @functools.cached_property
+    def answer(self) -> Callable[..., Any]:
+        if not self.edit:
+            return self.written
+        namespace: dict[str, Any] = {"__name__": self.written.__module__}
         try:
-            spec.loader.exec_module(sys.modules[name])
+            exec(self.source, namespace)
+            return namespace[self.exercise]
         except Exception as error:
-            del sys.modules[name]
-            raise UserError(f"{path} does not load: {error!r}") from error
-    return sys.modules[name]
+            raise UserError(f"{self.path}: {self.name} does not load: {error!r}") from error
 
 
-def _with_steps(path: Path) -> list[ast.stmt]:
-    """A file's statements. What a stock catalogue imports from its `steps.py` is written out."""
-    statements = []
-    for statement in _unmarked_statements(path.read_bytes()):
-        module = statement.module or "" if isinstance(statement, ast.ImportFrom) else ""
-        if module.startswith("qkv_grader.graders.") and module.endswith(".steps"):
-            statements += _with_steps(PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py"))
-        else:
-            statements.append(statement)
-    return statements
+@dataclass
+class Catalogue:
+    answers: list[CataloguedAnswer] = field(default_factory=list)
+    # For `qkv verify`. An edit that cannot be made costs a diagnosis, and never a mark.
+    flaws: list[str] = field(default_factory=list)
 
 
-@functools.lru_cache(maxsize=8)
-def _unmarked_statements(code: bytes) -> list[ast.stmt]:
-    statements = ast.parse(code).body
-    for statement in statements:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            statement.decorator_list = [
-                decorator for decorator in statement.decorator_list if not _is_marker(decorator)
-            ]
-        elif isinstance(statement, ast.Assign):
-            value = statement.value
-            if isinstance(value, ast.Call) and _is_marker(value.func):
-                statement.value = value.args[0]
-    return statements
+def read_catalogue(course: Course, assignment_id: str) -> list[CataloguedAnswer]:
+    return open_catalogue(course, assignment_id).answers
 
 
-def _is_marker(node: ast.expr) -> bool:
-    return isinstance(node, ast.Call) and ast.unparse(node.func) in MARKERS
+def open_catalogue(course: Course, assignment_id: str) -> Catalogue:
+    """The stock answers and the course's own. A replaced grader takes its answers with it."""
+    present = {exercise.name for exercise in course.assignment(assignment_id).exercises}
+    catalogue = Catalogue()
+    for layer in course.lesson(assignment_id).layers:
+        regraded = {name for path in layer for name in _graded_in(path)}
+        catalogue.answers = [one for one in catalogue.answers if one.exercise not in regraded]
+        for path in layer:
+            found = read_answers(path)
+            catalogue.answers += [one for one in found.answers if one.exercise in present]
+            catalogue.flaws += found.flaws
+    return catalogue
+
+
+def read_answers(path: Path) -> Catalogue:
+    """One file's answers, each right one followed by its edits."""
+    module, file, found = load_module(path), AnswerFile(path), Catalogue()
+    fits: dict[Any, bool] = {}
+    for name, member in vars(module).items():
+        marks = getattr(member, "__dict__", {}) if callable(member) else {}
+        if "catalogued_as" not in marks or _is_a_neighbours(member, module):
+            continue
+        written = CataloguedAnswer(*marks["catalogued_as"], file, member, name)  # type: ignore[call-arg]
+        found.answers.append(written)
+        for edit in marks.get("edits", []):
+            rewritten = file.edit(name, edit.changes)
+            fits[edit] = fits.get(edit, False) or bool(rewritten)
+            if not rewritten:
+                continue
+            answer = replace(written, mistake=edit.mistake, edit=edit.name, rewritten=rewritten)
+            try:
+                for text in rewritten.values():
+                    ast.parse(text)
+                found.answers.append(answer)
+            except SyntaxError as error:
+                line = (error.text or "").strip()
+                found.flaws.append(f"{path.name}: {answer.name} is no valid Python: {line}")
+    found.flaws += [
+        f"{path.name}: the edit {edit.name} fits no right answer, or changes nothing. "
+        f"One answer must hold each of: {', '.join(f'`{piece}`' for piece in edit.changes)}"
+        for edit, fitted in fits.items()
+        if not fitted
+    ]
+    return found
+
+
+def _is_a_neighbours(member: Any, module: ModuleType) -> bool:
+    home = getattr(member, "__module__", "")
+    return home != module.__name__ and home.startswith(f"{module.__package__}.")
+
+
+def _graded_in(path: Path) -> set[str]:
+    classes = [member for member in vars(load_module(path)).values() if isinstance(member, type)]
+    marks = [mark for member in classes for mark in getattr(member, "pytestmark", [])]
+    return {mark.kwargs["name"] for mark in marks if mark.name == "exercise"}

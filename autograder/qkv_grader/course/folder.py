@@ -3,16 +3,15 @@
 import functools
 import hashlib
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
-import qkv
 from qkv.language import tr
 from qkv_grader.course.config import CONFIG_FILE, CourseConfig, read_config
+from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Assignment, read_assignment
 from qkv_grader.errors import UserError
-
-PACKAGE = Path(__file__).resolve().parents[1]
-KIT = Path(qkv.__file__).resolve().parent
+from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
 
 
 class Course:
@@ -49,7 +48,10 @@ class Course:
         assignment_id = self.resolve_id(assignment_id)
         if assignment_id not in self._assignments:
             path = self.notebook_path("source", assignment_id)
-            self._assignments[assignment_id] = read_assignment(assignment_id, path)
+            lesson = self.lesson(assignment_id)
+            self._assignments[assignment_id] = replace(
+                read_assignment(assignment_id, path), lesson=lesson
+            )
         return self._assignments[assignment_id]
 
     def assignments(self) -> list[Assignment]:
@@ -59,21 +61,21 @@ class Course:
         """`step` is `source` or `release`."""
         return self.root / step / assignment_id / f"{assignment_id}.ipynb"
 
+    def lesson(self, assignment_id: str) -> Lesson:
+        return Lesson((stock_lessons() if self.is_stock else self.root / "graders") / assignment_id)
+
     def grader_folders(self, assignment_id: str) -> list[Path]:
-        """The stock folder, then the course's own, where they exist."""
-        stock = PACKAGE / "graders" / f"lesson_{assignment_id.replace('-', '_')}"
-        return [path for path in (stock, self.root / "graders" / assignment_id) if path.is_dir()]
+        return self.lesson(assignment_id).folders
 
     def grader_files(self, assignment_id: str) -> list[Path]:
-        folders = self.grader_folders(assignment_id)
-        return [path for folder in folders for path in sorted(folder.glob("[!_.]*.py"))]
+        return [path for layer in self.lesson(assignment_id).layers for path in layer]
 
     def fingerprint(self, assignment_id: str) -> str:
         """Changes whenever the same file could get another result. Policy is no part of it."""
         settings = (self.config.seed, self.config.language, self.config.limits.model_dump_json())
         digest = hashlib.sha256(repr(settings).encode() + _grading_code_digest())
-        for path in (self.assignment(assignment_id).path, *self.grader_files(assignment_id)):
-            digest.update(path.read_bytes())
+        digest.update(self.assignment(assignment_id).path.read_bytes())
+        digest.update(repr(self.lesson(assignment_id).code).encode())
         return digest.hexdigest()
 
 
@@ -102,14 +104,9 @@ def stock_course() -> Course:
     return Course(stock_root())
 
 
-def stock_root() -> Path:
-    in_wheel = PACKAGE / "stock"
-    return in_wheel if in_wheel.is_dir() else PACKAGE.parents[1]
-
-
 @functools.cache
 def _grading_code_digest() -> bytes:
-    parts = ("course", "engine", "engine/inside", "graders", "submission")
-    folders = (KIT, KIT / "drivers", *(PACKAGE / part for part in parts))
-    files = sorted(path for folder in folders for path in folder.glob("*.py"))
+    parts = ("authoring", "course", "engine", "submission")
+    folders = (KIT, *(PACKAGE / part for part in parts))
+    files = sorted(path for folder in folders for path in folder.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest()

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from qkv.answers import OPTIONS, read_answer
+from qkv.checking.quiz_answers import OPTIONS, read_answer
+from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.errors import UserError
 
 Cell = dict[str, Any]
@@ -50,6 +51,7 @@ class Assignment:
     questions: list[Question]
     # The instructor's own auto-graded cells, and their points, by grade_id.
     own_tests: dict[str, float]
+    lesson: Lesson
 
     @property
     def title(self) -> str:
@@ -172,7 +174,8 @@ def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -
             own_tests[name] = float(marks["points"])
     exercises.sort(key=lambda exercise: list(cells).index(exercise.name))
     setup = text_of(cells.get(SETUP_ID, {}))
-    return Assignment(assignment_id, path, notebook, setup, exercises, _questions(cells), own_tests)
+    questions, lesson = _questions(cells), stock_lesson(assignment_id)
+    return Assignment(assignment_id, path, notebook, setup, exercises, questions, own_tests, lesson)
 
 
 def is_quiz_answer(cell: Cell) -> bool:

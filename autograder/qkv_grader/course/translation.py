@@ -1,14 +1,14 @@
 """A lesson's prose in another language, paragraph by paragraph. Code and ids stay as they are."""
 
 import copy
-import functools
 import re
 import textwrap
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from qkv.language import read_messages
+from qkv.language import translations_in
+from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.course.source import (
     Assignment,
     comment_prose,
@@ -18,9 +18,6 @@ from qkv_grader.course.source import (
     text_of,
 )
 
-# Apart from the kit's catalogues, because the explanations here give the keys away.
-LESSON_CATALOGUES = Path(__file__).resolve().parents[1] / "locale"
-
 BLOCK = re.compile(r"^```.*?^```$|^[^\n]+(?:\n(?!```)[^\n]+)*", re.MULTILINE | re.DOTALL)
 NOT_PROSE = re.compile(r"```.*?```|\$\$.*?\$\$|</?details>", re.DOTALL)
 EXPLANATION = re.compile(r"(?m)^(# *\d[.:] +)(.+(?:\n#(?!#| *\d[.:] ).*)*)")
@@ -29,21 +26,23 @@ JAPANESE_COMMENT_WIDTH = 44
 
 
 def translate_notebook(
-    notebook: dict[str, Any], assignment_id: str, language: str
+    notebook: dict[str, Any], assignment_id: str, language: str, lesson: Lesson | None = None
 ) -> dict[str, Any]:
     """A source or release notebook. What has no translation, such as an own edit, stays."""
     if language == "en":
         return notebook
-    return map_prose(notebook, lambda text: translate(text, assignment_id, language))
+    known = _translations(lesson or stock_lesson(assignment_id), language)
+    return map_prose(notebook, lambda text: known.get(text, text))
 
 
 def translate_assignment(source: Assignment, language: str) -> Assignment:
-    notebook = translate_notebook(source.notebook, source.id, language)
-    return parse_assignment(source.id, source.path, notebook)
+    notebook = translate_notebook(source.notebook, source.id, language, source.lesson)
+    return replace(parse_assignment(source.id, source.path, notebook), lesson=source.lesson)
 
 
-def translate(text: str, assignment_id: str, language: str) -> str:
-    return text if language == "en" else _catalogue(assignment_id, language).get(text, text)
+def translate(text: str, assignment_id: str, language: str, lesson: Lesson | None = None) -> str:
+    """`lesson` is the course's folder for the assignment, if it is not the stock one."""
+    return _translations(lesson or stock_lesson(assignment_id), language).get(text, text)
 
 
 def map_prose(notebook: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
@@ -83,7 +82,5 @@ def _renew_checksum(cell: dict[str, Any]) -> None:
         nbgrader_of(cell)["checksum"] = compute_checksum(nbformat.from_dict(cell))
 
 
-@functools.cache
-def _catalogue(assignment_id: str, language: str) -> dict[str, str]:
-    path = LESSON_CATALOGUES / language / f"{assignment_id}.po"
-    return read_messages(path) if path.is_file() else {}
+def _translations(lesson: Lesson, language: str) -> dict[str, str]:
+    return {} if language == "en" else translations_in(lesson.prose_translations(language))

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from qkv.answers import OPTIONS
+from qkv.checking.quiz_answers import OPTIONS
 from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.source import grade_id, nbgrader_of, text_of
 from qkv_grader.nbgrader import layout
-from qkv_grader.submission.release import released_text
+from qkv_grader.submission.cells.release import released_text
 
 Choice = TypeVar("Choice")
 

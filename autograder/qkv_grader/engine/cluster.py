@@ -92,7 +92,7 @@ class Graders(distributed.WorkerPlugin):
     def __init__(self, course: Course, assignments: Sequence[str]) -> None:
         paths = [course.root / CONFIG_FILE]
         for name in assignments:
-            paths += [course.assignment(name).path, *course.root.glob(f"graders/{name}/*.py")]
+            paths += [course.assignment(name).path, *course.root.glob(f"graders/{name}/*.*")]
         self._files = {
             path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths
         }

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qkv.calls import Call, Failure, Outcome, observe
-from qkv.feedback import Verdict, point_at, undefined
+from qkv.diagnosis.feedback import Verdict, point_at, undefined
 from qkv.language import tr
+from qkv.running.calls import Call, Failure, Outcome, observe
+from qkv.running.driver_code import sources_of
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.course.names import binds, needed_for
@@ -85,6 +86,7 @@ class ConfinedStudent:
                 name=name,
                 case=vars(case),
                 shortcuts=list(shortcuts),
+                drivers=sources_of([case.driver]),
                 rewound=name in self._rewound,
             )
             outcome = observe(case, reply)

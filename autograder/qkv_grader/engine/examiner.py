@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
-from qkv import feedback
-from qkv.calls import Call, Outcome, run
-from qkv.diagnosis import Suspect, Trial
-from qkv.feedback import Evidence, Verdict
-from qkv.frozen import Example, FrozenExercise
+from qkv.checking.examples import Example, FrozenExercise
+from qkv.diagnosis import feedback
+from qkv.diagnosis.feedback import Evidence, Verdict
+from qkv.diagnosis.matching import Suspect, Trial
 from qkv.mistakes import Mistake
+from qkv.running.calls import Call, Outcome, run
 from qkv_grader.engine.launch import Stopped
 from qkv_grader.engine.plugin import Grader, Rule, Session
 from qkv_grader.engine.students import Student

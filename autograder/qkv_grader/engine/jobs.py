@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from qkv.results import Result
+from qkv_grader.results import Result
 
 
 @dataclass(frozen=True)

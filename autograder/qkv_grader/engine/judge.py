@@ -6,7 +6,6 @@ import json
 from pathlib import Path
 
 from qkv.language import use_language
-from qkv.results import Result, total
 from qkv_grader.course import Course
 from qkv_grader.course.source import has_own_cells
 from qkv_grader.engine.confined import ConfinedStudent
@@ -18,6 +17,7 @@ from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.quiz import mark_quiz
 from qkv_grader.engine.wire import Channel
 from qkv_grader.errors import UnreadableSubmission
+from qkv_grader.results import Result, total
 from qkv_grader.submission import read_submission
 
 

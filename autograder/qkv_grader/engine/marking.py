@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from qkv import feedback
-from qkv.diagnosis import Trial
-from qkv.feedback import Verdict
+from qkv.diagnosis import feedback
+from qkv.diagnosis.feedback import Verdict
+from qkv.diagnosis.matching import Trial
 from qkv.language import tr
 from qkv.mistakes import CHANGES_ARGUMENTS, LIBRARY_SHORTCUT, LOSES_PRECISION, Mistake
 from qkv.results import Item
 from qkv_grader.course import Exercise
-from qkv_grader.course.catalogue import Entry, read_catalogue
+from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.engine.examiner import Examiner
 from qkv_grader.engine.launch import Stopped
 from qkv_grader.engine.plugin import Session
@@ -130,7 +130,7 @@ class Marker:
             return 0.0, stopped_verdict(stop.cause, self._session.course.config.limits)
 
     @functools.cached_property
-    def _catalogue(self) -> list[Entry]:
+    def _catalogue(self) -> list[CataloguedAnswer]:
         return read_catalogue(self._session.course, self.assignment.id)
 
     def _wrong_answers(self, name: str) -> list[tuple[Mistake, Callable[..., Any]]]:

@@ -5,7 +5,7 @@ import hashlib
 import os
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -14,12 +14,14 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
-from qkv.calls import Call, Outcome, call
-from qkv.compare import agrees
+from qkv.diagnosis.compare import agrees
+from qkv.language import add_translations
 from qkv.mistakes import Mistake
-from qkv.values import live
-from qkv_grader.authoring import Compare
+from qkv.running.calls import Call, Outcome
+from qkv.running.values import live
+from qkv_grader.authoring import Compare, call
 from qkv_grader.course import Course
+from qkv_grader.course.loading import load_module
 from qkv_grader.errors import UserError
 
 T = TypeVar("T")
@@ -54,6 +56,17 @@ class Grader:
     rules: list[Rule] = field(default_factory=list)
 
 
+class _LessonModule(pytest.Module):
+    """pytest's own import would take every lesson's rules.py for one module."""
+
+    def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
+        try:
+            self.obj = load_module(self.path)
+        except UserError as error:
+            raise self.CollectError(str(error)) from error
+        return super().collect()
+
+
 class Session:
     """The plug-in. While it runs, `graders` holds each assignment's graders by exercise."""
 
@@ -65,7 +78,13 @@ class Session:
         self.result: Any = None
         self.problem: BaseException | None = None
         self._work = work
-        self._owners = {path: a for a in ids for path in course.grader_files(a)}
+        # Each file's assignment, and its layer there.
+        self._owners = {
+            path: (assignment, rank)
+            for assignment in ids
+            for rank, layer in enumerate(course.lesson(assignment).layers)
+            for path in layer
+        }
         self._sitting: Sitting
         self._raised: BaseException | None = None
 
@@ -108,6 +127,12 @@ class Session:
         # A package would be imported again in the set-up of every test.
         return pytest.Dir.from_parent(parent, path=path)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(
+        self, module_path: Path, parent: pytest.Collector
+    ) -> pytest.Module:
+        return _LessonModule.from_parent(parent, path=module_path)
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.problem = UserError(f"A grader does not load:\n{report.longrepr}")
@@ -133,15 +158,15 @@ class Session:
         return True
 
     def _sort(self, tests: Sequence[pytest.Item]) -> None:
-        folders: dict[tuple[str, str], Any] = {}
+        layers: dict[tuple[str, str], int] = {}
         for test in tests:
             exercise, rule = test.get_closest_marker("exercise"), test.get_closest_marker("rule")
             if not exercise or not rule:
                 raise UserError(f"{test.path}: {test.name} needs both @exercise and @rule.")
-            assignment, name = self._owners[test.path], exercise.kwargs["name"]
-            # The course's own folder comes last, and replaces the stock grader.
-            if folders.get((assignment, name)) != test.path.parent:
-                folders[assignment, name] = test.path.parent
+            (assignment, layer), name = self._owners[test.path], exercise.kwargs["name"]
+            # The course's own files come last, and replace the stock grader.
+            if layers.get((assignment, name)) != layer:
+                layers[assignment, name] = layer
                 self.graders[assignment][name] = Grader(exercise.kwargs["shortcuts"])
             self.graders[assignment][name].rules.append(Rule(**rule.kwargs, test=test))
 
@@ -149,6 +174,8 @@ class Session:
 def with_graders(course: Course, ids: Sequence[str], work: Callable[[Session], T]) -> T:
     """Collect the graders of these assignments, and call `work` while pytest is running."""
     session = Session(course, ids, work)
+    for assignment in ids:
+        add_translations(course.lesson(assignment).public_translations)
     files = [path for assignment in ids for path in course.grader_files(assignment)]
     tests = [str(path) for path in files if b"exercise(" in path.read_bytes()]
     if not tests:

@@ -15,13 +15,13 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any, Self
 
 from qkv.language import tr
-from qkv.results import Result
 from qkv_grader.course import Assignment, Course
-from qkv_grader.course.folder import PACKAGE, stock_root
 from qkv_grader.course.source import has_own_cells, without_magics
 from qkv_grader.engine.framing import Disconnected, Frames
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UserError
+from qkv_grader.places import PACKAGE, stock_root
+from qkv_grader.results import Result
 
 # Nothing else of the instructor's environment reaches a worker, and so no student's process.
 PASSED_ON = """PATH HOME USERPROFILE APPDATA SYSTEMROOT TMPDIR TEMP TMP PYTHONPATH PYTHONHOME

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from qkv.answers import how_to_answer, read_answer
+from qkv.checking.quiz_answers import how_to_answer, read_answer
 from qkv.language import current_language, tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
@@ -13,12 +13,12 @@ from qkv_grader.course.translation import translate
 def mark_quiz(assignment: Assignment, answers: Mapping[str, Any], explain: bool) -> list[Item]:
     """Only with `explain` does a message say anything about the options."""
     return [
-        _mark(assignment.id, question, answers.get(question.id), explain)
+        _mark(assignment, question, answers.get(question.id), explain)
         for question in assignment.questions
     ]
 
 
-def _mark(assignment_id: str, question: Question, answer: Any, explain: bool) -> Item:
+def _mark(assignment: Assignment, question: Question, answer: Any, explain: bool) -> Item:
     name, points = question.id, question.points
     try:
         chosen = read_answer(answer)
@@ -27,7 +27,10 @@ def _mark(assignment_id: str, question: Question, answer: Any, explain: bool) ->
     if not chosen:
         return Item(name, "unattempted", 0.0, points)
     explanations = [question.explanations[option - 1] for option in chosen] if explain else []
-    lines = [translate(text, assignment_id, current_language()) for text in explanations]
+    lines = [
+        translate(text, assignment.id, current_language(), assignment.lesson)
+        for text in explanations
+    ]
     if len(chosen) > 1:
         lines = [f"{option}. {line}" for option, line in zip(chosen, lines, strict=False)]
     if chosen == question.key:

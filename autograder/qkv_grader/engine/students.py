@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from qkv.calls import Call, Failure, Outcome, run
-from qkv.feedback import Verdict, point_at, undefined
+from qkv.diagnosis.feedback import Verdict, point_at, undefined
 from qkv.language import tr
+from qkv.running.calls import Call, Failure, Outcome, run
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.engine.inside.namespace import corrected, relied_on

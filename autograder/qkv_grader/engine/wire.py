@@ -5,7 +5,7 @@ import os
 import struct
 from typing import Any
 
-from qkv.values import decode, encode
+from qkv.running.values import decode, encode
 from qkv_grader.engine.framing import LENGTH, Disconnected, Frames
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from qkv.language import find_workspace, tr
-from qkv.results import RESULTS_VERSION
 from qkv_grader.errors import UserError
 from qkv_grader.learner import display
 from qkv_grader.learner.contents import write_contents
@@ -21,6 +20,7 @@ from qkv_grader.learner.workspace import (
     nearest_workspace,
     speak_as_around,
 )
+from qkv_grader.results import RESULTS_VERSION
 
 
 def check(paths: Sequence[Path], assignment: str | None, as_json: bool, watch: bool) -> bool:

@@ -5,12 +5,12 @@ import re
 from urllib.parse import quote
 
 from qkv.language import current_language, tr
-from qkv.results import Result
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import grade_id
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.learner.standing import first_open, is_question, is_started, tally, up_next
 from qkv_grader.learner.workspace import Workspace, replace_file
+from qkv_grader.results import Result
 
 CONTENTS_PAGE = "contents.md"
 SIGNATURE = "<!-- qkv contents page, version 1. It is rewritten as you work. -->"

@@ -6,10 +6,11 @@ from rich.table import Table
 from rich.text import Text
 
 from qkv.language import tr
-from qkv.results import Item, Result
+from qkv.results import Item
 from qkv_grader.learner.questions import explanation_of
 from qkv_grader.learner.standing import first_open, is_question, is_started, tally, up_next
 from qkv_grader.learner.terminal import bar, console, points, say, text
+from qkv_grader.results import Result
 
 MARKS = {"passed": ("✓", "green"), "unattempted": ("·", "dim")}
 FAILED = ("✗", "red")

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from qkv.language import current_language
-from qkv.results import Result
 from qkv_grader.engine.jobs import Job
 from qkv_grader.engine.pool import Engine, available_cores
 from qkv_grader.learner.targets import Target
+from qkv_grader.results import Result
 
 # Starting a worker costs as much as grading several files.
 FILES_PER_WORKER = 8

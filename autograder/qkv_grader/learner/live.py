@@ -5,7 +5,7 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from qkv.language import tr
+from qkv.language import find_workspace, tr
 from qkv.results import Item
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.learner.questions import explanation_of, questions_of
@@ -34,6 +34,13 @@ def quiz_questions(assignment_id: str) -> list[dict[str, Any]]:
         }
         for question in questions_of(_course(Path.cwd()).assignment(assignment_id))
     ]
+
+
+def examples() -> list[dict[str, Any]]:
+    """The public examples of a workspace's course, and elsewhere the stock ones."""
+    course = _course(Path.cwd()) if find_workspace(Path.cwd()) else stock_course()
+    lessons = map(course.lesson, course.assignment_ids)
+    return [frozen for lesson in lessons if (frozen := lesson.examples())]
 
 
 def _with_next_step(item: Item) -> Item:

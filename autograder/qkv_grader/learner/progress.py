@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from qkv.language import current_language, tr
-from qkv.results import Item, Result
+from qkv.results import Item
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import text_of
 from qkv_grader.errors import UnreadableSubmission
@@ -21,6 +21,7 @@ from qkv_grader.learner.workspace import (
     release_notebook,
     replace_file,
 )
+from qkv_grader.results import Result
 
 CACHE_FILE = ".qkv-progress.json"
 CACHE_VERSION = 1

@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from qkv.answers import OPTIONS, read_answer
+from qkv.checking.quiz_answers import OPTIONS, read_answer
 from qkv.language import current_language, tr
 from qkv_grader.course import Course, Question
 from qkv_grader.course.translation import translate_assignment

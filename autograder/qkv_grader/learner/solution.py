@@ -6,7 +6,7 @@ import re
 from rich.syntax import Syntax
 
 from qkv.language import current_language, tr
-from qkv_grader.course import Course, Exercise, Question
+from qkv_grader.course import Assignment, Course, Exercise, Question
 from qkv_grader.course.source import comment_prose
 from qkv_grader.course.translation import REASONING, translate
 from qkv_grader.errors import UserError
@@ -38,7 +38,7 @@ def show_solution(course: Course, typed: str) -> None:
     if question := next((q for q in questions_of(lesson) if q.id == wanted[0]), None):
         _show_key(question)
     else:
-        _show_code(lesson.exercise(wanted[0]), lesson.id)
+        _show_code(lesson.exercise(wanted[0]), lesson)
 
 
 def _menu(course: Course) -> str:
@@ -55,10 +55,10 @@ def worked(solution: str) -> tuple[str, str]:
     return reasoning, REGION_MARKER.sub("", code).rstrip()
 
 
-def _show_code(exercise: Exercise, assignment_id: str) -> None:
+def _show_code(exercise: Exercise, assignment: Assignment) -> None:
     reasoning, code = worked(exercise.solution)
     if reasoning:
-        reasoning = translate(reasoning, assignment_id, current_language())
+        reasoning = translate(reasoning, assignment.id, current_language(), assignment.lesson)
         say(tr("Why: {reasoning}").format(reasoning=reasoning) + "\n")
     theme = "ansi_light"  # The terminal's own colours, which suit its background.
     console().print(Syntax(code, "python", theme=theme).highlight(code), soft_wrap=True)

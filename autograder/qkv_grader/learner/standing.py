@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from qkv.results import Item, Result
+from qkv.results import Item
+from qkv_grader.results import Result
 
 
 def is_question(item: Item) -> bool:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qkv.language import find_workspace, tr
-from qkv.results import Result
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.learner.standing import is_started
+from qkv_grader.results import Result
 from qkv_grader.submission import identify_assignment
-from qkv_grader.submission.document import read_document
+from qkv_grader.submission.cells.document import read_document
 
 DEFINITION = re.compile(r"(?m)^(?:def|class)\s+(\w+)|^(\w+)\s*=[^=]")
 

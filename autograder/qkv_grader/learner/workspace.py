@@ -58,7 +58,8 @@ class Workspace:
             if os.path.lexists(path) and not untouched:
                 continue
             release = release_notebook(course, assignment_id)
-            fresh = as_json(translate_notebook(release, assignment_id, self.language or "en"))
+            language, lesson = self.language or "en", course.lesson(assignment_id)
+            fresh = as_json(translate_notebook(release, assignment_id, language, lesson))
             if fresh != present:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 replace_file(path, fresh)

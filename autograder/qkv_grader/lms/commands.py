@@ -5,11 +5,11 @@ from zoneinfo import ZoneInfo
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.lms.concerns import Concern, final_score, find_concerns, grouped
 from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
 from qkv_grader.lms.importing import import_download
 from qkv_grader.lms.ledger import imports_folder, read_ledger, write_whole
+from qkv_grader.lms.needs_instructor import Concern, final_score, find_concerns, grouped
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
 from qkv_grader.lms.roster import read_roster

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.lms import roster as titles
-from qkv_grader.lms.concerns import Concern, final_score, grouped
 from qkv_grader.lms.ledger import read_ledger
 from qkv_grader.lms.matching import match_class
+from qkv_grader.lms.needs_instructor import Concern, final_score, grouped
 from qkv_grader.lms.roster import Roster
 from qkv_grader.lms.sheet import Row, Sheet, as_text, title_key
 from qkv_grader.nbgrader.records import Record

@@ -6,7 +6,7 @@ import io
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.policy import graded_items
 from qkv_grader.course.source import QUIZ_ID
-from qkv_grader.lms.concerns import final_score, why_ungraded
+from qkv_grader.lms.needs_instructor import final_score, why_ungraded
 from qkv_grader.lms.sheet import as_text
 from qkv_grader.nbgrader.records import Record
 

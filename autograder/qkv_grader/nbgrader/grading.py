@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from qkv.language import current_language, use_language
-from qkv.results import Result
 from qkv_grader.course import Course
 from qkv_grader.course.policy import Policy
 from qkv_grader.engine.jobs import Graded, Job
@@ -18,6 +17,7 @@ from qkv_grader.nbgrader.gradebook import transaction
 from qkv_grader.nbgrader.records import Record, each_record
 from qkv_grader.nbgrader.structure import sync_structure
 from qkv_grader.nbgrader.terminal import progress_bar, tell
+from qkv_grader.results import Result
 from qkv_grader.submission import find_submission, read_timestamp
 
 # An assignment's id and a student's.

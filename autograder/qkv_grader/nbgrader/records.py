@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from qkv.results import Result
 from qkv_grader.course import Course
 from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.errors import UnreadableSubmission
@@ -29,6 +28,7 @@ from qkv_grader.nbgrader.gradebook import (
 )
 from qkv_grader.nbgrader.stored import Stored, read_stored, work_digest
 from qkv_grader.nbgrader.structure import sync_structure
+from qkv_grader.results import Result
 from qkv_grader.submission import read_timestamp
 
 __all__ = [

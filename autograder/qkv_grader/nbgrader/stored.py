@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from qkv.language import KIT_FILE
-from qkv.results import RESULTS_VERSION, Result
 from qkv_grader.course.config import Limits
 from qkv_grader.nbgrader.layout import RESULTS_FILE, SECRET_FILE, TIMESTAMP_FILE
+from qkv_grader.results import RESULTS_VERSION, Result
 
 MB = 2**20
 _NO_WORK = {TIMESTAMP_FILE, SECRET_FILE, KIT_FILE, "__pycache__", "__MACOSX"}

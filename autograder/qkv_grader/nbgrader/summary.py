@@ -12,12 +12,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from qkv.results import RESULTS_VERSION, Result
 from qkv_grader.course import Course
 from qkv_grader.course.config import did_you_mean
 from qkv_grader.nbgrader import layout
 from qkv_grader.nbgrader.records import Record
 from qkv_grader.nbgrader.terminal import labelled, printable
+from qkv_grader.results import RESULTS_VERSION, Result
 from qkv_grader.submission import needs_instructor
 
 # A longer class is summed up, and only those who need a person are listed.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from qkv.language import KIT_FILE
 from qkv_grader.course import Course
-from qkv_grader.course.folder import KIT
-from qkv_grader.publish.examples import equivalent, examples_for, stored, to_text
+from qkv_grader.course.lesson import EXAMPLES_FILE
+from qkv_grader.publish.examples import equivalent, examples_for, to_text
 from qkv_grader.publish.kit import kit_zip
 from qkv_grader.publish.release import release_text
 
@@ -29,14 +29,15 @@ def supporting_files(course: Course, assignment_id: str) -> list[Path]:
 
 
 def _build(course: Course, assignment_id: str) -> Path:
-    assignment = course.assignment(assignment_id)
+    assignment, lesson = course.assignment(assignment_id), course.lesson(assignment_id)
     notebook = course.notebook_path("release", assignment_id)
     text, frozen = release_text(assignment), examples_for(course, assignment_id)
     if not course.is_stock:
         # In source/, because generate_assignment clears release/ and copies from there.
-        _write(assignment.path.with_name(KIT_FILE), kit_zip(frozen, course.config.language))
-    elif not equivalent(stored(course, assignment_id), frozen):
-        _write(KIT / "examples" / f"{assignment_id}.json", to_text(frozen).encode())
+        kit = kit_zip(frozen, course.config.language, lesson)
+        _write(assignment.path.with_name(KIT_FILE), kit)
+    if lesson.folder.is_dir() and not equivalent(lesson.examples(), frozen):
+        _write(lesson.folder / EXAMPLES_FILE, to_text(frozen).encode())
     _write(notebook, text.encode())
     for name in supporting_files(course, assignment_id):
         _write(notebook.parent / name, (assignment.path.parent / name).read_bytes())

@@ -6,11 +6,15 @@ import zipfile
 from collections.abc import Sequence
 from typing import Any
 
-from qkv.compare import difference
-from qkv.frozen import EXAMPLES_FOLDER, EXAMPLES_VERSION, FrozenExercise
+from qkv.checking.examples import EXAMPLES_FOLDER, Example, FrozenExercise, read_exercise
+from qkv.diagnosis.compare import difference
+from qkv.diagnosis.matching import Suspect
 from qkv.language import KIT_FILE
+from qkv.running.driver_code import sources_of
 from qkv_grader.course import Course
-from qkv_grader.course.folder import KIT, stock_course
+from qkv_grader.course.folder import stock_course
+
+EXAMPLES_VERSION = 2
 
 Frozen = dict[str, Any]
 
@@ -22,14 +26,15 @@ def freeze(course: Course, ids: Sequence[str]) -> dict[str, Frozen]:
     def one(session: Session, assignment_id: str) -> Frozen:
         marker = Marker(session, assignment_id)
         assignment = marker.assignment
+        exercises = {e.name: marker.examiner(e.name).freeze() for e in assignment.exercises}
+        cases = [example.case for one in exercises.values() for example in one.examples]
         return {
+            "generated": "By `qkv build`. Do not edit.",
             "version": EXAMPLES_VERSION,
             "assignment": assignment_id,
             "questions": [question.id for question in assignment.questions],
-            "exercises": {
-                exercise.name: marker.examiner(exercise.name).freeze().to_json()
-                for exercise in assignment.exercises
-            },
+            "drivers": sources_of(name for case in cases for name in (case.driver, case.view)),
+            "exercises": {name: exercise.to_json() for name, exercise in exercises.items()},
         }
 
     return with_graders(course, ids, lambda session: {name: one(session, name) for name in ids})
@@ -37,21 +42,22 @@ def freeze(course: Course, ids: Sequence[str]) -> dict[str, Frozen]:
 
 def examples_for(course: Course, assignment_id: str) -> Frozen:
     """The stock data where the assignment is unedited, which saves loading torch."""
-    stock = stock_course()
-    if not course.is_stock and assignment_id in stock.assignment_ids:
-        ours, theirs = course.assignment(assignment_id), stock.assignment(assignment_id)
-        same_graders = course.grader_files(assignment_id) == stock.grader_files(assignment_id)
+    stock, lesson = stock_course(), course.lesson(assignment_id)
+    original = origin.lesson if (origin := lesson.origin) else assignment_id
+    if not course.is_stock and original in stock.assignment_ids:
+        ours, theirs = course.assignment(assignment_id), stock.assignment(original)
         same_code = _code(ours.reference_code()) == _code(theirs.reference_code())
-        if same_graders and same_code and (frozen := stored(stock, assignment_id)):
-            return {**frozen, "questions": [question.id for question in ours.questions]}
+        if lesson.code == theirs.lesson.code and same_code and (frozen := stored(stock, original)):
+            questions = [question.id for question in ours.questions]
+            return {**frozen, "assignment": assignment_id, "questions": questions}
     return freeze(course, [assignment_id])[assignment_id]
 
 
 def stored(course: Course, assignment_id: str) -> Frozen | None:
-    """What the last build left."""
+    """What the last build left for students."""
+    if course.is_stock:
+        return course.lesson(assignment_id).examples()
     try:
-        if course.is_stock:
-            return json.loads((KIT / "examples" / f"{assignment_id}.json").read_bytes())
         with zipfile.ZipFile(course.root / "release" / assignment_id / KIT_FILE) as kit:
             return json.loads(kit.read(f"{EXAMPLES_FOLDER}{assignment_id}.json"))
     except (OSError, ValueError, KeyError, zipfile.BadZipFile):
@@ -64,35 +70,44 @@ def to_text(frozen: Frozen) -> str:
 
 def equivalent(old: Frozen | None, new: Frozen) -> bool:
     """Equal but for rounding and libraries' error texts, which differ between machines."""
-    if not old or {**old, "exercises": list(old["exercises"])} != {
-        **new,
-        "exercises": list(new["exercises"]),
-    }:
+    if not old or _outline(old) != _outline(new):
         return False
+    # Version 1 names drivers by where the kit of its day had them.
+    drivers_count = old["version"] > 1
     return all(
-        _same_exercise(*(FrozenExercise.from_json(side["exercises"][name]) for side in (old, new)))
+        _same_exercise(read_exercise(old, name), read_exercise(new, name), drivers_count)
         for name in new["exercises"]
     )
 
 
-def _same_exercise(old: FrozenExercise, new: FrozenExercise) -> bool:
+def _outline(frozen: Frozen) -> list[Any]:
+    return [frozen["assignment"], frozen["questions"], list(frozen["exercises"])]
+
+
+def _same_exercise(old: FrozenExercise, new: FrozenExercise, drivers_count: bool) -> bool:
     def words(exercise: FrozenExercise) -> list[Any]:
         rules = [example.rule for example in exercise.examples]
-        mistakes = [mistake for mistake, _ in exercise.suspects]
-        return [exercise.parameters, exercise.shortcuts, exercise.causes, rules, mistakes]
+        return [exercise.parameters, exercise.shortcuts, exercise.causes, rules]
 
-    if words(old) != words(new):
+    def substance(example: Example) -> list[Any]:
+        left_out = {} if drivers_count else {"driver": None, "view": None}
+        return [vars(example.case) | left_out, example.expected.value]
+
+    def alike(one: Suspect, other: Suspect) -> bool:
+        outcomes = zip(one[1], other[1], new.examples, strict=True)
+        return one[0] == other[0] and not any(
+            difference(was.value, now.value, example.case) for was, now, example in outcomes
+        )
+
+    def covers(some: list[Suspect], others: list[Suspect]) -> bool:
+        return all(any(alike(one, other) for other in others) for one in some)
+
+    if words(old) != words(new) or any(
+        difference(substance(before), substance(after), after.case)
+        for before, after in zip(old.examples, new.examples, strict=True)
+    ):
         return False
-    for position, (before, after) in enumerate(zip(old.examples, new.examples, strict=True)):
-        pairs = [
-            (vars(before.case), vars(after.case)),
-            (before.expected.value, after.expected.value),
-        ]
-        for (_, earlier), (_, later) in zip(old.suspects, new.suspects, strict=True):
-            pairs.append((earlier[position].value, later[position].value))
-        if any(difference(was, now, after.case) for was, now in pairs):
-            return False
-    return True
+    return covers(old.suspects, new.suspects) and covers(new.suspects, old.suspects)
 
 
 def _code(source: str) -> str:

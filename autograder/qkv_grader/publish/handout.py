@@ -34,7 +34,7 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
             files[f"{folder}/{name.as_posix()}"] = (assignment.path.parent / name).read_bytes()
         files[f"{folder}/{assignment.id}.ipynb"] = notebook.encode()
         frozen = examples_for(course, assignment.id)
-        files[f"{folder}/{KIT_FILE}"] = kit_zip(frozen, course.config.language)
+        files[f"{folder}/{KIT_FILE}"] = kit_zip(frozen, course.config.language, assignment.lesson)
         further |= {f"{line}\n": None for word, line in FURTHER.items() if word in notebook}
     files[f"{FOLDER}/requirements.txt"] = (REQUIREMENTS + "".join(further)).encode()
     use_language(course.config.language)

@@ -5,24 +5,37 @@ import json
 import zipfile
 from collections.abc import Mapping
 
-from qkv.frozen import EXAMPLES_FOLDER
-from qkv.language import KIT_SETTINGS
-from qkv_grader.course.folder import KIT
+from qkv.checking.examples import EXAMPLES_FOLDER
+from qkv.language import KIT_SETTINGS, LANGUAGES, translations_in
+from qkv_grader.course.lesson import Lesson, stock_lesson
+from qkv_grader.places import KIT, package_translations
 from qkv_grader.publish.examples import Frozen, to_text
+from qkv_grader.publish.translations import po_file
 
 KIT_VERSION = 1
 
 
-def kit_zip(frozen: Frozen, language: str) -> bytes:
+def kit_zip(frozen: Frozen, language: str, lesson: Lesson | None = None) -> bytes:
     files = {
         f"qkv/{path.relative_to(KIT).as_posix()}": path.read_bytes()
         for path in sorted(KIT.rglob("*"))
-        if path.is_file() and not {"__pycache__", "examples"} & set(path.relative_to(KIT).parts)
-        if path.suffix != ".po" or path.stem in ("messages", frozen["assignment"])
+        if path.is_file() and "__pycache__" not in path.relative_to(KIT).parts
     }
+    for other in LANGUAGES[1:]:
+        known = _translations(frozen, lesson or stock_lesson(frozen["assignment"]), other)
+        files[f"qkv/locale/{other}.lesson.po"] = po_file(known, known)
     files[f"{EXAMPLES_FOLDER}{frozen['assignment']}.json"] = to_text(frozen).encode()
     files[KIT_SETTINGS] = json.dumps({"version": KIT_VERSION, "language": language}).encode()
     return repeatable_zip(files)
+
+
+def _translations(frozen: Frozen, lesson: Lesson, language: str) -> dict[str, str]:
+    """The lesson's own, and those of the mistakes and drivers that it takes from the package."""
+    # A text is a whole string there, or starts a driver's docstring.
+    shown = json.dumps(frozen)
+    package = translations_in(package_translations(language))
+    borrowed = {text: other for text, other in package.items() if json.dumps(text)[:-1] in shown}
+    return borrowed | translations_in(lesson.public_translations(language))
 
 
 def repeatable_zip(files: Mapping[str, bytes]) -> bytes:

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from qkv.mistakes import Mistake
-from qkv.results import Item, total
+from qkv.results import Item
 from qkv_grader.course import Assignment, Question
 from qkv_grader.course.source import grade_id, text_of
 from qkv_grader.nbgrader.records import Record
+from qkv_grader.results import total
 
 BINS = 10
 # With fewer answers a correlation is mostly chance.

@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from qkv.report import message_html
+from qkv.display.report import message_html
 from qkv_grader.lms.scores import number
 from qkv_grader.markup import to_html
 

@@ -1,5 +1,6 @@
 """Finding, decoding and repairing what students hand in."""
 
+from qkv_grader.submission.files.timestamp import read_timestamp
 from qkv_grader.submission.find import find_submission
 from qkv_grader.submission.identify import identify_assignment
 from qkv_grader.submission.model import (
@@ -10,7 +11,6 @@ from qkv_grader.submission.model import (
     needs_instructor,
 )
 from qkv_grader.submission.read import read_submission
-from qkv_grader.submission.timestamp import read_timestamp
 
 __all__ = [
     "CodeCell",

@@ -7,13 +7,13 @@ from qkv.language import tr
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.submission.decode import HEAD_BYTES, head_text, refuse_foreign_format
-from qkv_grader.submission.document import looks_like_notebook
-from qkv_grader.submission.files import File, list_files
+from qkv_grader.submission.cells.document import looks_like_notebook
+from qkv_grader.submission.files.decode import HEAD_BYTES, head_text, refuse_foreign_format
+from qkv_grader.submission.files.listing import File, list_files
+from qkv_grader.submission.files.timestamp import TIMESTAMP_FILE
 from qkv_grader.submission.identify import Unrelated
 from qkv_grader.submission.model import Found, for_instructor
 from qkv_grader.submission.read import read_submission
-from qkv_grader.submission.timestamp import TIMESTAMP_FILE
 
 MAX_CANDIDATES = 50
 

@@ -8,7 +8,7 @@ from qkv.language import tr
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import QUIZ_ID, SETUP_ID, grade_id
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.submission.document import Document, read_document
+from qkv_grader.submission.cells.document import Document, read_document
 
 _CHECKED = re.compile(r"""(?m)^(?:qkv\.)?check(?:_quiz)?\(["']([\w-]+)["']\)""")
 _ASKED = re.compile(r"(?m)^(q_\w+)[ \t]*=[ \t]*(?:None|\[?\d)")

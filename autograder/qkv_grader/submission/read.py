@@ -2,17 +2,17 @@
 
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
-from qkv_grader.submission.definitions import find_definitions, note_code_repairs
-from qkv_grader.submission.document import read_document
-from qkv_grader.submission.draft import Draft
+from qkv_grader.submission.cells.document import read_document
+from qkv_grader.submission.cells.draft import Draft
+from qkv_grader.submission.cells.match import match_cells
+from qkv_grader.submission.cells.quiz import read_answers
+from qkv_grader.submission.cells.rebuild import notebook_of, settle_answer_cells
+from qkv_grader.submission.cells.template import template_of
+from qkv_grader.submission.cells.undo_damage import mend_cells, restore_missing_cells
+from qkv_grader.submission.code.definitions import find_definitions, note_code_repairs
+from qkv_grader.submission.code.program import code_cells, plan
 from qkv_grader.submission.identify import refuse_unrelated
-from qkv_grader.submission.match import match_cells
-from qkv_grader.submission.mend import mend_cells, restore_missing_cells
 from qkv_grader.submission.model import Submission
-from qkv_grader.submission.program import code_cells, plan
-from qkv_grader.submission.quiz import read_answers
-from qkv_grader.submission.rebuild import notebook_of, settle_answer_cells
-from qkv_grader.submission.template import template_of
 
 
 def read_submission(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from qkv_grader.course import Course
 from qkv_grader.engine import Engine
 from qkv_grader.publish.examples import freeze
-from qkv_grader.verify import answers, files, mutation
+from qkv_grader.verify import files, grading, mutation
 
 
 def verify_course(
@@ -23,8 +23,8 @@ def verify_course(
         with Engine(course, [name], jobs, language="en") as engine:
             frozen = freeze(course, [name])[name]
             complaints = [*files.stale(course, frozen), *files.quiz_flaws(course.assignment(name))]
-            complaints += answers.whole_notebooks(course, name, engine)
-            proof = answers.catalogue(course, frozen, engine, seeds)
+            complaints += grading.whole_notebooks(course, name, engine)
+            proof = grading.catalogue(course, frozen, engine, seeds)
             summary = proof.summary
             complaints += proof.complaints
             if mutants:

@@ -7,10 +7,10 @@ import yaml
 from qkv_grader.course import Course
 from qkv_grader.engine import Engine, Job
 from qkv_grader.errors import UserError
-from qkv_grader.verify.answers import Proof
+from qkv_grader.verify.grading import Proof
 from qkv_grader.verify.mutants import mutants_of
 
-EQUIVALENT_FILE = "equivalent.yaml"
+EQUIVALENT_FILE = "equivalent_mutants.yaml"
 
 
 def run_mutants(course: Course, assignment_id: str, engine: Engine) -> Proof:
@@ -48,11 +48,10 @@ def run_mutants(course: Course, assignment_id: str, engine: Engine) -> Proof:
 def _equivalent(course: Course, assignment_id: str) -> set[str]:
     """The mutants that are listed with a reason why no stated rule can tell them apart."""
     listed = set()
-    for folder in course.grader_folders(assignment_id):
-        if (path := folder / EQUIVALENT_FILE).is_file():
-            try:
-                reasons = (yaml.safe_load(path.read_bytes()) or {}).items()
-            except (yaml.YAMLError, AttributeError) as error:
-                raise UserError(f'{path} needs lines like `"mutant": reason`: {error}') from None
-            listed |= {str(label) for label, reason in reasons if reason}
+    for path in course.lesson(assignment_id).files("equivalent*.yaml"):
+        try:
+            reasons = (yaml.safe_load(path.read_bytes()) or {}).items()
+        except (yaml.YAMLError, AttributeError) as error:
+            raise UserError(f'{path} needs lines like `"mutant": reason`: {error}') from None
+        listed |= {str(label) for label, reason in reasons if reason}
     return listed

@@ -7,10 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from qkv.calls import STUDENT_MODULE
 from qkv.results import Item
+from qkv.running.calls import STUDENT_MODULE
 from qkv_grader.course import Course
-from qkv_grader.course.catalogue import Entry, read_catalogue
+from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.engine.marking import Marker
 from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.students import LiveStudent
@@ -42,7 +42,7 @@ def _under_seed(root: Path, assignment_id: str, seed: str) -> list[Item]:
     return with_graders(course, [assignment_id], mark)
 
 
-def _namespace(entry: Entry) -> dict[str, Any]:
+def _namespace(entry: CataloguedAnswer) -> dict[str, Any]:
     namespace: dict[str, Any] = {"__name__": STUDENT_MODULE}
     exec(entry.source, namespace)
     return namespace

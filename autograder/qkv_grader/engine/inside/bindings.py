@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from qkv.calls import STUDENT_MODULE
+from qkv.running.calls import STUDENT_MODULE
 from qkv_grader.engine.inside.namespace import reach
 
 MISSING = object()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import qkv
+from qkv_grader.places import KIT
 
 SYSTEM_FILES = (
     "/lib",
@@ -22,7 +22,6 @@ SYSTEM_FILES = (
     "/sys/devices/system/cpu",
     "/dev/urandom",
 )
-KIT = Path(qkv.__file__).resolve().parent
 
 
 class Readable:
@@ -31,6 +30,7 @@ class Readable:
     def __init__(self, hidden: list[str]) -> None:
         self.import_folders = [Path(entry).resolve() for entry in sys.path if entry]
         copies = [folder / "qkv_grader" for folder in self.import_folders]
+        copies += [copy.with_name("lessons") for copy in copies if os.path.exists(copy)]
         self.hidden = [
             path.resolve() for path in (*map(Path, hidden), *copies) if os.path.exists(path)
         ]

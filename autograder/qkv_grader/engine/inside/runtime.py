@@ -15,8 +15,9 @@ from dataclasses import asdict
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-import qkv.checks
-from qkv.calls import STUDENT_MODULE, Call, Discard, describe_failure, perform
+import qkv.checking.checks
+from qkv.running.calls import STUDENT_MODULE, Call, Discard, describe_failure, perform
+from qkv.running.driver_code import add_source
 from qkv_grader.engine.framing import Disconnected
 from qkv_grader.engine.inside.bindings import Bindings
 from qkv_grader.engine.inside.namespace import corrected, relied_on, swapped
@@ -100,8 +101,15 @@ class Runtime:
         self._corrections.enter_context(corrected(self._namespace, names, code))
 
     def call(
-        self, name: str, case: dict[str, Any], shortcuts: list[str], rewound: bool = False
+        self,
+        name: str,
+        case: dict[str, Any],
+        shortcuts: list[str],
+        drivers: list[str],
+        rewound: bool,
     ) -> dict[str, Any]:
+        for source in drivers:
+            add_source(source)
         self._state.before_call()
         sys.stdin = io.StringIO()
         with swapped(self._namespace, self._earlier[name] if rewound else {}):

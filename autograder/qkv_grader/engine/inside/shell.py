@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.profiledir import ProfileDir
 from traitlets.config import Config
 
-from qkv.calls import describe_failure
+from qkv.running.calls import describe_failure
 
 Output = dict[str, Any]
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from qkv.calls import STUDENT_MODULE
+from qkv.running.calls import STUDENT_MODULE
 
 GUARDED_MODULES = (
     "builtins",

@@ -10,7 +10,7 @@ import qkv.drivers
 
 
 def warm_up(imports: Sequence[str]) -> None:
-    for statement in ("import numpy.random", "import qkv.checks", *imports):
+    for statement in ("import numpy.random", "import qkv.checking.checks", *imports):
         # A failing import fails again in the notebook, where it is reported.
         with contextlib.suppress(Exception):
             exec(statement, {})

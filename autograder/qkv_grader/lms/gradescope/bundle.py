@@ -8,9 +8,9 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
-from qkv_grader.course.folder import KIT, PACKAGE
 from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.course.source import grade_id, nbgrader_of
+from qkv_grader.places import KIT, PACKAGE
 
 SETTINGS_FILE = "autograder.json"
 SETTINGS_VERSION = 1

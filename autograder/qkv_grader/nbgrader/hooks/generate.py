@@ -21,7 +21,7 @@ class SaveEditedCells(SaveCells):
         if resources["nbgrader"]["notebook"] != name or not layout.uses_engine(course, name):
             return super().preprocess(nb, resources)
         # The visible checks in the kit must follow an edited exercise too.
-        kit = kit_zip(examples_for(course, name), course.config.language)
+        kit = kit_zip(examples_for(course, name), course.config.language, course.lesson(name))
         for step in ("source", "release"):
             path = course.notebook_path(step, name).with_name(KIT_FILE)
             path.parent.mkdir(parents=True, exist_ok=True)

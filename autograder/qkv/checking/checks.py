@@ -1,0 +1,99 @@
+"""The visible checks that a notebook calls."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from qkv.checking.examples import assignment_of, frozen_assignments, read_exercise
+from qkv.checking.quiz_answers import how_to_answer, read_answer
+from qkv.diagnosis import feedback
+from qkv.diagnosis.matching import Trial
+from qkv.display.report import Report, show
+from qkv.host import workspace_host
+from qkv.language import tr
+from qkv.results import Item
+from qkv.running.calls import run
+
+
+class NotYet(float):
+    """Ends a check that did not pass. `nbgrader validate` reads it as 0, and people see nothing."""
+
+    def _repr_html_(self) -> str:
+        return "<span></span>"
+
+
+def check(name: str) -> NotYet | None:
+    """Check the answer `name` of the calling notebook."""
+    namespace = sys._getframe(1).f_globals
+    frozen = assignment_of(name)
+    if frozen is None:
+        print(tr("`{name}` has no visible check in this kit.").format(name=name))
+        return None
+    if host := workspace_host():
+        return _finish(host.check(frozen["assignment"], name, namespace))
+    note = tr("These are the public examples. Grading also uses hidden inputs.")
+    return _finish([public_check(name, namespace)], note)
+
+
+def check_quiz(assignment: str) -> NotYet | None:
+    """Check that each question has a well-formed answer. Only a workspace says which are right."""
+    namespace = sys._getframe(1).f_globals
+    if host := workspace_host():
+        return _finish(host.check(assignment, "quiz", namespace))
+    questions = frozen_assignments().get(assignment, {}).get("questions", [])
+    note = tr("This checks the form of your answers only, not whether they are right.")
+    return _finish([_well_formed(name, namespace.get(name)) for name in questions], note)
+
+
+def ready(*names: str) -> bool:
+    """Whether these answers pass their public examples. If not, say which are left."""
+    namespace = sys._getframe(1).f_globals
+    left = [name for name in names if public_check(name, namespace).status != "passed"]
+    if left:
+        listed = ", ".join(f"`{name}`" for name in left)
+        print(tr("Finish {names} first, then run this cell again.").format(names=listed))
+    return not left
+
+
+def public_check(name: str, namespace: dict[str, Any]) -> Item:
+    """An answer against the frozen examples. It carries no marks."""
+    verdict = _verdict(name, namespace)
+    mistake = verdict.mistake.id if verdict.mistake else None
+    return Item(name, verdict.status, 0, 0, mistake, verdict.message, picture=verdict.picture)
+
+
+def _verdict(name: str, namespace: dict[str, Any]) -> feedback.Verdict:
+    answer = namespace.get(name)
+    if not callable(answer):
+        return feedback.undefined(name)
+    frozen = assignment_of(name)
+    if frozen is None:
+        return feedback.Verdict("passed")
+    return try_examples(name, answer, frozen)
+
+
+def try_examples(name: str, answer: Callable[..., Any], frozen: dict[str, Any]) -> feedback.Verdict:
+    exercise = read_exercise(frozen, name)
+    trials = [
+        Trial(each.rule, each.case, each.expected, run(answer, each.case, exercise.shortcuts))
+        for each in exercise.examples
+    ]
+    broken = list(dict.fromkeys(trial.rule for trial in trials if not trial.right))
+    return feedback.unfinished(name, trials, list(frozen["exercises"])) or feedback.judge(
+        feedback.Evidence(name, exercise.parameters, trials, (), broken, exercise.causes),
+        lambda: exercise.suspects,
+        lambda failure: feedback.point_at(failure.line, failure.code),
+    )
+
+
+def _well_formed(name: str, value: Any) -> Item:
+    try:
+        chosen = read_answer(value)
+    except ValueError:
+        return Item(name, "error", 0, 0, message=how_to_answer(name))
+    return Item(name, "passed" if chosen else "unattempted", 0, 0, chosen=chosen)
+
+
+def _finish(items: list[Item], note: str = "") -> NotYet | None:
+    show(Report(items, note))
+    return None if all(item.status == "passed" for item in items) else NotYet(0)

@@ -1,0 +1,103 @@
+"""Public examples, frozen with the results of the reference and of each catalogued mistake."""
+
+import functools
+import json
+import zipfile
+from dataclasses import asdict, dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from qkv.diagnosis.matching import Suspect
+from qkv.host import installed_host
+from qkv.language import KIT_FILE
+from qkv.mistakes import Mistake
+from qkv.running.calls import Call, Failure, Outcome
+from qkv.running.driver_code import add_source
+from qkv.running.values import decode, encode
+
+EXAMPLES_FOLDER = "qkv/examples/"
+
+
+@dataclass(frozen=True)
+class Example:
+    rule: str
+    case: Call
+    expected: Outcome
+
+
+@dataclass(frozen=True)
+class FrozenExercise:
+    parameters: list[str]
+    shortcuts: list[str]
+    examples: list[Example]
+    suspects: list[Suspect]
+    causes: dict[str, Mistake]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "parameters": self.parameters,
+            "shortcuts": self.shortcuts,
+            "examples": [
+                [example.rule, encode(vars(example.case)), _freeze(example.expected)]
+                for example in self.examples
+            ],
+            "suspects": [
+                [asdict(mistake), [_freeze(outcome) for outcome in outcomes]]
+                for mistake, outcomes in self.suspects
+            ],
+            "causes": {rule: asdict(mistake) for rule, mistake in self.causes.items()},
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "FrozenExercise":
+        examples = [
+            Example(rule, Call(**decode(case)), _thaw(expected))
+            for rule, case, expected in data["examples"]
+        ]
+        suspects: list[Suspect] = [
+            (Mistake(**mistake), [_thaw(outcome) for outcome in outcomes])
+            for mistake, outcomes in data["suspects"]
+        ]
+        causes = {rule: Mistake(**mistake) for rule, mistake in data.get("causes", {}).items()}
+        return cls(data["parameters"], data["shortcuts"], examples, suspects, causes)
+
+
+@functools.cache
+def frozen_assignments() -> dict[str, dict[str, Any]]:
+    """Each assignment's frozen data. A course's own kit, beside the notebook, comes first."""
+    own = resources.files("qkv") / "examples"
+    if zipfile.is_zipfile(KIT_FILE):
+        with zipfile.ZipFile(KIT_FILE) as kit:
+            names = [n for n in kit.namelist() if n.startswith(EXAMPLES_FOLDER) and "." in n]
+            found = [json.loads(kit.read(name)) for name in names]
+    elif own.is_dir():
+        found = [json.loads(file.read_bytes()) for file in own.iterdir()]
+    else:
+        found = host.examples() if (host := installed_host()) else []
+    return {data["assignment"]: data for data in found}
+
+
+def assignment_of(exercise: str) -> dict[str, Any] | None:
+    """Where a copy of a lesson has the same exercise, the notebook's folder decides."""
+    having = {name: a for name, a in frozen_assignments().items() if exercise in a["exercises"]}
+    return having.get(Path.cwd().name) or next(iter(having.values()), None)
+
+
+def read_exercise(frozen: dict[str, Any], name: str) -> FrozenExercise:
+    # Version 1 has no drivers of its own.
+    for source in frozen.get("drivers", []):
+        add_source(source)
+    return FrozenExercise.from_json(frozen["exercises"][name])
+
+
+def _freeze(outcome: Outcome) -> dict[str, Any]:
+    if outcome.error:
+        return {"error": [outcome.error.kind, outcome.error.text]}
+    return {"value": encode(outcome.value), **({"changed": True} if outcome.changed else {})}
+
+
+def _thaw(data: dict[str, Any]) -> Outcome:
+    if "error" in data:
+        return Outcome(error=Failure(*data["error"]))
+    return Outcome(decode(data["value"]), changed=data.get("changed", False))

@@ -1,0 +1,142 @@
+"""Slips that raise the same exception in every exercise, so that the exception names them."""
+
+import re
+
+from qkv.language import tr
+from qkv.mistakes import Mistake
+from qkv.running.calls import Failure
+
+TORCH_ONLY = (
+    "dim|unsqueeze|masked_fill_?|permute|softmax|contiguous|clone|detach|float|double|long|bool"
+    "|abs|exp|log|sqrt|tril|triu|matmul|t|values|numel|to"
+)
+NUMPY_ONLY = "astype|copy"
+
+ARRAY_AS_CONDITION = Mistake(
+    "array-as-condition",
+    "A whole array stands where Python needs one truth value.",
+    "`if`, `and`, `or`, `not` and Python's own `max` and `min` decide once. Use the library's "
+    "functions, which work entry by entry or along an axis, and test for None with `is None`.",
+)
+ARRAY_AS_NUMBER = Mistake(
+    "array-as-number",
+    "A whole array stands where one number is needed.",
+    "`math`'s functions, `float`, `int` and `.item()` take a single number. The library has "
+    "functions that work on every entry.",
+)
+TORCH_SPELLING = Mistake(
+    "torch-spelling",
+    "You use one of torch's names on a NumPy array.",
+    "NumPy says `axis` and `keepdims`, and has functions such as `np.where` and `np.exp` where "
+    "torch has methods.",
+)
+NUMPY_SPELLING = Mistake(
+    "numpy-spelling",
+    "You treat a tensor as a NumPy array.",
+    "Stay in torch from the arguments to the result. A trip through NumPy loses the gradients.",
+)
+NOT_A_FUNCTION = Mistake(
+    "not-a-function",
+    "You put round brackets after something that is not a function.",
+    "`.shape`, `.T` and NumPy's `.size` take no round brackets, an index needs square ones, and "
+    "a product needs its `*`. A variable may also have taken a function's name.",
+)
+UNCALLED = Mistake(
+    "function-not-called",
+    "You use a function or method itself where its result is meant.",
+    "Look for round brackets that are missing, as in `x.max`, or square ones in their place.",
+)
+UNKNOWN_NAME = Mistake(
+    "unknown-name",
+    "Your code uses a name that has no value at that point.",
+    "Check its spelling, and set it on every path. An answer can use its arguments, this "
+    "notebook's imports and your own code, but no variable of a demonstration or another lesson.",
+)
+UNKNOWN_FUNCTION = Mistake(
+    "unknown-function",
+    "The library has no function of the name that you use.",
+    "Type the start of the name and press Tab to see which ones exist.",
+)
+CARET = Mistake(
+    "caret-as-power",
+    "You use `^` on floats. In Python it is a bitwise operator.",
+    "A power is written `**`, and the exponential has a function of its own.",
+)
+LOOSE_SIZES = Mistake(
+    "missing-brackets",
+    "NumPy takes your second argument for a dtype.",
+    "A shape is one tuple, and an array's rows are one list. Look for a missing pair of brackets.",
+)
+FLOAT_AS_SIZE = Mistake(
+    "float-as-size",
+    "A float stands where a size or an index is needed.",
+    "`/` gives a float even where the division is exact. `//` gives an integer.",
+)
+NUMBER_AS_TENSOR = Mistake(
+    "number-as-tensor",
+    "You give a Python number to a torch function that takes tensors only.",
+    "For a plain number such as a width, use the function of the same name in `math`.",
+)
+CHANGED_SIGNATURE = Mistake(
+    "changed-signature",
+    "Your function does not take the arguments that the exercise gives it.",
+    "Put back the `def` line as it was handed out, with the same names and defaults.",
+)
+UNHANDLED_NONE = Mistake(
+    "none-not-handled",
+    "Your code computes with a value that is None.",
+    "An optional argument is None when it is left out, and so is the result of a function with "
+    "no `return`. Decide what should happen in that case.",
+)
+
+# Each pattern is searched for in "Kind: text".
+SLIPS = {
+    ARRAY_AS_CONDITION: r"truth value of an array|Boolean value of Tensor with more",
+    ARRAY_AS_NUMBER: r"can be converted to (a )?Python scalar|cannot be converted to Scalar"
+    r"|can only convert an array of size 1",
+    TORCH_SPELLING: r"unexpected keyword argument '(dim|keepdim)'"
+    rf"|'numpy.ndarray' object has no attribute '({TORCH_ONLY})'",
+    NUMPY_SPELLING: rf"'Tensor' object has no attribute '({NUMPY_ONLY})'"
+    r"|Can't call numpy\(\) on Tensor|must be Tensor, not numpy.ndarray",
+    NOT_A_FUNCTION: r"'(int|float|tuple|Tensor|torch.Size|numpy.\w+)' object is not callable",
+    UNCALLED: r"^TypeError: .*'(builtin_function_or_method|method|function)'",
+    UNKNOWN_NAME: r"^(NameError|UnboundLocalError):",
+    UNKNOWN_FUNCTION: r"^AttributeError: module '(math|numpy|torch|scipy)[\w.]*' has no attr",
+    CARET: r"ufunc 'bitwise_xor' not supported|for \^: |bitwise_xor\w*\" not implemented",
+    LOOSE_SIZES: r"Cannot interpret '\d+' as a data type|Field elements must be",
+    FLOAT_AS_SIZE: r"'(numpy.)?float\d*' object cannot be interpreted as an integer"
+    r"|slice indices must be integers|must be tuple of ints, ?but (got|found)[\w ]* float",
+    NUMBER_AS_TENSOR: r"(sqrt|rsqrt|log|exp)\(\): argument 'input'.* Tensor, not (int|float)",
+    UNHANDLED_NONE: r"^(TypeError|AttributeError): .*'NoneType'",
+}
+CALL_REFUSED = (
+    r"missing \d+ required|unexpected keyword|positional arguments? but|multiple values for arg"
+)
+PRODUCT_SHAPES = (
+    r"mismatch in its core dimension|shapes .* not aligned|shapes cannot be multiplied"
+    r"|Expected size for first two dimensions of batch2"
+)
+ENTRYWISE_SHAPES = r"could not be broadcast together|must match the size of tensor"
+
+
+def slip_behind(error: Failure) -> Mistake | None:
+    # With no line of the student's in the traceback, the call itself was refused.
+    if error.kind == "TypeError" and not error.line and re.search(CALL_REFUSED, error.text):
+        return CHANGED_SIGNATURE
+    text = f"{error.kind}: {error.text}"
+    return next((slip for slip, pattern in SLIPS.items() if re.search(pattern, text)), None)
+
+
+def plain_words(error: Failure) -> str:
+    """What a clash of shapes means. Many mistakes lead to one, so it names none."""
+    if re.search(PRODUCT_SHAPES, error.text):
+        return tr(
+            "In a matrix product, the last axis on the left must be as long as the last but one "
+            "on the right. Write both shapes down, then check the order and the transposes."
+        )
+    if re.search(ENTRYWISE_SHAPES, error.text):
+        return tr(
+            "Two shapes do not fit. They are lined up from the last axis, and each pair of "
+            "lengths must be equal or hold a 1. Print both shapes just before that line."
+        )
+    return ""

@@ -1,0 +1,1 @@
+"""Calling an answer, with plain data going in and coming out."""

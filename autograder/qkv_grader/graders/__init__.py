@@ -1,1 +1,0 @@
-"""The stock graders: for each assignment a pytest module, its mistakes and its right answers."""

@@ -1,1 +1,0 @@
-"""Graders and catalogued answers for 01-softmax."""

@@ -1,1 +1,0 @@
-"""Graders and catalogue for 03-attention."""

@@ -1,1 +1,0 @@
-"""Graders and catalogue for 05-multi-head."""

@@ -1,0 +1,192 @@
+"""The cells that an assignment hands out, and the part that each plays in grading."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from qkv.language import LANGUAGES
+from qkv_grader.course import Assignment
+from qkv_grader.course.source import (
+    SETUP_ID,
+    Cell,
+    grade_id,
+    is_support,
+    nbgrader_of,
+    text_of,
+)
+from qkv_grader.course.translation import translate_notebook
+from qkv_grader.submission.cells.release import released_text
+from qkv_grader.submission.code.statements import Statement
+from qkv_grader.submission.code.syntax import read_code
+
+_FENCE = re.compile(r"\s*(```|~~~)")
+_KEPT_TEMPLATES = 32
+
+
+class Role(Enum):
+    SUPPORT = auto()
+    # A demonstration or a visible check.
+    SKIPPED = auto()
+    OWN_TEST = auto()
+    LOCKED_TEXT = auto()
+    EXERCISE = auto()
+    QUESTION = auto()
+    OWN_ANSWER = auto()
+    # Nothing to nbgrader: mostly prose.
+    PLAIN = auto()
+
+
+@dataclass(eq=False)
+class Slot:
+    """A cell as released."""
+
+    position: int
+    role: Role
+    name: str
+    kind: str
+    text: str
+    source: Cell
+
+    @property
+    def is_answer(self) -> bool:
+        return self.role in (Role.EXERCISE, Role.QUESTION, Role.OWN_ANSWER)
+
+    @property
+    def is_locked(self) -> bool:
+        return not self.is_answer and self.role is not Role.PLAIN
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        return read_code(self.text).statements if self.kind == "code" else []
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return {statement.key for statement in self.statements}
+
+    @cached_property
+    def source_statements(self) -> list[Statement]:
+        """With solutions and hidden tests, which nbgrader puts back before it grades."""
+        return read_code(text_of(self.source)).statements
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """The global names that it needs, its hidden tests included."""
+        return {name for statement in self.source_statements for name in statement.reads}
+
+    @cached_property
+    def asks_for(self) -> list[str]:
+        """The functions and classes that the student is to write here."""
+        if self.role is Role.EXERCISE:
+            return [self.name]
+        if self.role is not Role.OWN_ANSWER or self.kind != "code":
+            return []
+        unwritten = (s for s in self.statements if "NotImplementedError" in s.text)
+        return [name for statement in unwritten for name in sorted(statement.defines)]
+
+    def is_untouched(self, text: str) -> bool:
+        return text.split() == self.text.split()
+
+
+class Template:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.slots = [
+            self._slot(position, cell) for position, cell in enumerate(assignment.notebook["cells"])
+        ]
+        self.by_name = {slot.name: slot for slot in self.slots if slot.name}
+        self.setup = self.by_name.get(SETUP_ID)
+
+    @cached_property
+    def wanted(self) -> dict[str, Slot]:
+        """The slot of each function and class that the student is to write."""
+        return {name: slot for slot in self.slots for name in slot.asks_for}
+
+    @cached_property
+    def lines(self) -> set[str]:
+        return {line.strip() for slot in self.slots for line in slot.text.split("\n")}
+
+    @cached_property
+    def skipped_keys(self) -> set[str]:
+        return {key for slot in self.slots if slot.role is Role.SKIPPED for key in slot.keys}
+
+    @cached_property
+    def quoted_keys(self) -> set[str]:
+        """Of code in the prose, such as a hint's."""
+        prose = [slot.text for slot in self.slots if slot.kind != "code" and not slot.is_answer]
+        quoted = (read_code(fenced_code(text)) for text in prose if _FENCE.search(text))
+        return {statement.key for code in quoted for statement in code.statements}
+
+    @cached_property
+    def translations(self) -> dict[str, Slot]:
+        """The slot of each piece of prose, in every language."""
+        found, source = {}, self.assignment
+        for language in LANGUAGES:
+            notebook = translate_notebook(source.notebook, source.id, language, source.lesson)
+            for slot, cell in zip(self.slots, notebook["cells"], strict=False):
+                if slot.kind != "code" and not slot.is_answer:
+                    found[released_text(cell).strip()] = slot
+        return found
+
+    def demonstrating(self, name: str) -> list[Statement]:
+        """The statements of demonstrations that set a variable."""
+        slots = (slot for slot in self.slots if slot.role is Role.SKIPPED and name in slot.text)
+        return [
+            statement for slot in slots for statement in slot.statements if name in statement.binds
+        ]
+
+    def is_stub(self, statement: Statement) -> bool:
+        if not statement.defines:
+            return False
+        if statement.is_empty_definition:
+            return True
+        slots = (self.wanted[name] for name in statement.defines if name in self.wanted)
+        unwritten = "NotImplementedError" in statement.text
+        return unwritten and any(statement.key in slot.keys for slot in slots)
+
+    def _slot(self, position: int, cell: Cell) -> Slot:
+        role = self._role(cell)
+        name = "" if role is Role.PLAIN else grade_id(cell)
+        text = released_text(cell) if name else text_of(cell)
+        return Slot(position, role, name, cell["cell_type"], text, cell)
+
+    def _role(self, cell: Cell) -> Role:
+        marks, name = nbgrader_of(cell), grade_id(cell)
+        if marks.get("solution"):
+            if any(exercise.name == name for exercise in self.assignment.exercises):
+                return Role.EXERCISE
+            is_question = any(question.id == name for question in self.assignment.questions)
+            return Role.QUESTION if is_question else Role.OWN_ANSWER
+        if not any(marks.get(mark) for mark in ("grade", "locked", "task")):
+            return Role.PLAIN
+        if cell["cell_type"] != "code":
+            return Role.LOCKED_TEXT
+        if name in self.assignment.own_tests:
+            return Role.OWN_TEST
+        return Role.SUPPORT if is_support(cell) else Role.SKIPPED
+
+
+_templates: dict[int, Template] = {}
+
+
+def template_of(assignment: Assignment) -> Template:
+    # A template keeps its assignment alive, so no other can come to have the same id().
+    if (template := _templates.get(id(assignment))) is None:
+        if len(_templates) >= _KEPT_TEMPLATES:
+            _templates.clear()
+        template = _templates[id(assignment)] = Template(assignment)
+    return template
+
+
+def fenced_code(text: str) -> str:
+    """The code in Markdown, on the lines where it stands: its fenced blocks, or else all of it."""
+    lines = text.split("\n")
+    if not any(map(_FENCE.match, lines)):
+        return re.sub(r"(?m)^`([^`\n]+)`[ \t]*$", r"\1", text)
+    inside = False
+    for index, line in enumerate(lines):
+        if _FENCE.match(line):
+            inside, lines[index] = not inside, ""
+        elif not inside:
+            lines[index] = ""
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""The cells' code: what can run, and which of it counts."""

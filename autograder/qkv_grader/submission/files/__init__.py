@@ -1,0 +1,1 @@
+"""What is handed in, as bytes, text and a time."""
