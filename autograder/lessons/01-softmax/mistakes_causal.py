@@ -2,233 +2,151 @@
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, wrong
+from qkv_grader.authoring import Mistake, edits_of
 
-TOP_LEFT = Mistake(
-    "queries-first",
-    "With fewer queries than keys, your queries stand at the first positions.",
-    "They are the last positions, so the last row must allow every key. How far along does query "
-    "0 stand?",
+
+def causal_mask(n_query: int, n_key: int) -> np.ndarray:
+    offset = n_key - n_query  # the position of query 0
+    queries = np.arange(n_query)[:, None] + offset
+    keys = np.arange(n_key)
+    return keys <= queries
+
+
+edits = edits_of(causal_mask)
+
+edits.wrong(
+    Mistake(
+        "queries-first",
+        "With fewer queries than keys, your queries stand at the first positions.",
+        "They are the last positions, so the last row must allow every key. How far along does "
+        "query 0 stand?",
+    ),
+    no_offset={"+ offset": ""},
+    no_offset_in_floats={"+ offset": "", "keys <= queries": "1.0 * (keys <= queries)"},
 )
-WRONG_OFFSET = Mistake(
-    "wrong-query-offset",
-    "Square masks are right, but with fewer queries than keys the edge of the allowed region is "
-    "misplaced.",
-    "Work out the position of query 0 for 2 queries and 5 keys. Check the order of your "
-    "subtraction, and any index that you count from the end.",
+edits.wrong(
+    Mistake(
+        "wrong-query-offset",
+        "Square masks are right, but with fewer queries than keys the edge of the allowed region "
+        "is misplaced.",
+        "Work out the position of query 0 for 2 queries and 5 keys. Check the order of your "
+        "subtraction, and any index that you count from the end.",
+    ),
+    offset_negated={"n_key - n_query": "n_query - n_key"},
+    offset_at_most_one={"n_key - n_query": "min(1, n_key - n_query)"},
 )
-INVERTED = Mistake(
-    "inverted-mask",
-    "Your mask is True for the later positions, where a query must not look, and False elsewhere.",
-    'In this course True means "may attend". Some libraries use the opposite convention.',
+edits.wrong(
+    Mistake(
+        "inverted-mask",
+        "Your mask is True for the later positions, where a query must not look, and False "
+        "elsewhere.",
+        'In this course True means "may attend". Some libraries use the opposite convention.',
+    ),
+    inverted={"<=": ">"},
+    inverted_without_offset={"<=": ">", "+ offset": ""},
+    inverted_in_floats={"keys <= queries": "1.0 * (keys > queries)"},
+    inverted_in_floats_without_offset={"keys <= queries": "1.0 * (keys > queries)", "+ offset": ""},
 )
-LOOKS_AHEAD = Mistake(
-    "looks-ahead",
-    "Your queries see the later positions instead of the earlier ones.",
-    "Rows are queries and columns are keys. Check the direction of your comparison, or which "
-    "triangle you keep.",
+edits.wrong(
+    Mistake(
+        "looks-ahead",
+        "Your queries see the later positions instead of the earlier ones.",
+        "Rows are queries and columns are keys. Check the direction of your comparison, or which "
+        "triangle you keep.",
+    ),
+    upper_triangle={"<=": ">="},
+    upper_triangle_without_offset={"<=": ">=", "+ offset": ""},
+    upper_triangle_in_floats={"keys <= queries": "1.0 * (keys >= queries)", "+ offset": ""},
+    indices_exchanged={"keys <= queries": "queries <= keys + offset", "+ offset": ""},
 )
-NO_SELF = Mistake(
-    "hides-self",
-    "Your queries cannot see their own position.",
-    "A token may attend to itself, or the first token would have nothing to look at. Your edge is"
-    " off by one.",
+edits.wrong(
+    Mistake(
+        "hides-self",
+        "Your queries cannot see their own position.",
+        "A token may attend to itself, or the first token would have nothing to look at. Your edge "
+        "is off by one.",
+    ),
+    strictly_before={"<=": "<"},
+    strictly_before_without_offset={"<=": "<", "+ offset": ""},
+    strictly_before_in_floats={"keys <= queries": "1.0 * (keys < queries)"},
 )
-ONE_AHEAD = Mistake(
-    "sees-next-token",
-    "Each of your queries sees one position into the future.",
-    "The last key that a query may see is its own position. Your edge is off by one.",
+edits.wrong(
+    Mistake(
+        "sees-next-token",
+        "Each of your queries sees one position into the future.",
+        "The last key that a query may see is its own position. Your edge is off by one.",
+    ),
+    one_too_far={"+ offset": "+ offset + 1"},
+    one_too_far_without_offset={"+ offset": "+ 1"},
+    one_too_far_in_floats={"keys <= queries": "1.0 * (keys <= queries + 1)"},
 )
-NOT_BOOLEAN = Mistake(
-    "mask-not-boolean",
-    "Your mask holds the numbers 0 and 1 instead of False and True.",
-    "NumPy treats numbers differently from booleans in indexing and under `~`. Give the array the"
-    " dtype `bool`.",
+edits.wrong(
+    Mistake(
+        "mask-has-one-axis",
+        "Your mask has one axis, as if each query were compared with just one key.",
+        "Two flat arrays are compared entry by entry. To get every pair, make one of them a "
+        "column.",
+    ),
+    flat_positions_compared={"[:, None]": ""},
 )
-ADDITIVE = Mistake(
-    "additive-mask",
-    "You return numbers to add to the scores, not a boolean mask.",
-    "This function only says which pairs are allowed. Applying that to the scores is the next "
-    "exercise.",
+edits.wrong(
+    Mistake(
+        "mask-allows-everything",
+        "Every entry of your mask is True.",
+        "Check that the later positions are ever set to False, and that you return that result. "
+        "`[[False] * n] * m` repeats one and the same row, so writing to one row writes to all.",
+    ),
+    nothing_blocked={"keys <= queries": "np.ones((n_query, n_key), dtype=bool)"},
 )
-WRONG_SHAPE = Mistake(
-    "mask-shape",
-    "Square masks are right, but otherwise your mask does not have the shape (n_query, n_key).",
-    "It needs a row for each query and a column for each key. Check where each of the two sizes "
-    "goes.",
+edits.wrong(
+    Mistake(
+        "only-first-row",
+        "The first row of your mask is right, and the other rows allow nothing.",
+        "Check whether `return` is indented inside the loop.",
+    ),
+    returned_inside_loop={"keys <= queries": "(keys <= queries) & (queries == offset)"},
 )
-ONE_ROW = Mistake(
-    "mask-has-one-axis",
-    "Your mask has one axis, as if each query were compared with just one key.",
-    "Two flat arrays are compared entry by entry. To get every pair, make one of them a column.",
+edits.wrong(
+    Mistake(
+        "sees-only-itself",
+        "Each of your queries sees its own position and nothing before it.",
+        "The earlier positions are allowed too. The rule is an inequality, not an equality.",
+    ),
+    diagonal={"<=": "=="},
 )
-ALL_ALLOWED = Mistake(
-    "mask-allows-everything",
-    "Every entry of your mask is True.",
-    "Check that the later positions are ever set to False, and that you return that result. "
-    "`[[False] * n] * m` repeats one and the same row, so writing to one row writes to all.",
+edits.wrong(
+    Mistake(
+        "mask-not-boolean",
+        "Your mask holds the numbers 0 and 1 instead of False and True.",
+        "NumPy treats numbers differently from booleans in indexing and under `~`. Give the array "
+        "the dtype `bool`.",
+    ),
+    in_floats={"keys <= queries": "1.0 * (keys <= queries)"},
 )
-FIRST_ROW_ONLY = Mistake(
-    "only-first-row",
-    "The first row of your mask is right, and the other rows allow nothing.",
-    "Check whether `return` is indented inside the loop.",
+edits.wrong(
+    Mistake(
+        "additive-mask",
+        "You return numbers to add to the scores, not a boolean mask.",
+        "This function only says which pairs are allowed. Applying that to the scores is the next "
+        "exercise.",
+    ),
+    minus_infinity={"keys <= queries": "np.where(keys <= queries, 0, -np.inf)"},
+    minus_a_billion={"keys <= queries": "np.where(keys <= queries, 0, -1e9)"},
+    without_offset={"keys <= queries": "np.where(keys <= queries, 0, -np.inf)", "+ offset": ""},
 )
-SELF_ONLY = Mistake(
-    "sees-only-itself",
-    "Each of your queries sees its own position and nothing before it.",
-    "The earlier positions are allowed too. The rule is an inequality, not an equality.",
+edits.wrong(
+    Mistake(
+        "mask-shape",
+        "Square masks are right, but otherwise your mask does not have the shape (n_query, n_key).",
+        "It needs a row for each query and a column for each key. Check where each of the two "
+        "sizes goes.",
+    ),
+    square_of_keys={"arange(n_query)": "arange(n_key)", "+ offset": ""},
+    square_of_queries={"arange(n_key)": "arange(n_query)", "+ offset": ""},
+    sizes_exchanged={"arange(n_query)": "arange(n_key)", "arange(n_key)": "arange(n_query)"},
+    sizes_exchanged_without_offset={
+        "arange(n_query)": "arange(n_key)",
+        "arange(n_key)": "arange(n_query)",
+        "+ offset": "",
+    },
 )
-
-
-def allowed(n_query: int, n_key: int, extra: int = 0) -> np.ndarray:
-    return np.tri(n_query, n_key, n_key - n_query + extra, dtype=bool)
-
-
-@wrong("causal_mask", TOP_LEFT)
-def no_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key, dtype=bool)
-
-
-@wrong("causal_mask", TOP_LEFT)
-def no_offset_in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key)
-
-
-@wrong("causal_mask", WRONG_OFFSET)
-def offset_negated(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key, n_query - n_key, dtype=bool)
-
-
-@wrong("causal_mask", WRONG_OFFSET)
-def offset_at_most_one(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key, min(1, n_key - n_query), dtype=bool)
-
-
-@wrong("causal_mask", INVERTED)
-def blocked_positions(n_query: int, n_key: int) -> np.ndarray:
-    return ~allowed(n_query, n_key)
-
-
-@wrong("causal_mask", INVERTED)
-def blocked_positions_in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return 1.0 - allowed(n_query, n_key)
-
-
-@wrong("causal_mask", INVERTED)
-def blocked_positions_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return ~np.tri(n_query, n_key, dtype=bool)
-
-
-@wrong("causal_mask", INVERTED)
-def blocked_positions_in_floats_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return 1 - np.tri(n_query, n_key)
-
-
-@wrong("causal_mask", LOOKS_AHEAD)
-def upper_triangle(n_query: int, n_key: int) -> np.ndarray:
-    return ~allowed(n_query, n_key, -1)
-
-
-@wrong("causal_mask", LOOKS_AHEAD)
-def upper_triangle_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.triu(np.ones((n_query, n_key), dtype=bool))
-
-
-@wrong("causal_mask", LOOKS_AHEAD)
-def upper_triangle_in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return np.triu(np.ones((n_query, n_key)))
-
-
-@wrong("causal_mask", LOOKS_AHEAD)
-def indices_exchanged(n_query: int, n_key: int) -> np.ndarray:
-    return np.arange(n_query)[:, None] <= np.arange(n_key) + n_key - n_query
-
-
-@wrong("causal_mask", NO_SELF)
-def strictly_before(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key, -1)
-
-
-@wrong("causal_mask", NO_SELF)
-def strictly_before_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key, -1, dtype=bool)
-
-
-@wrong("causal_mask", NO_SELF)
-def strictly_before_in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key, -1).astype(float)
-
-
-@wrong("causal_mask", ONE_AHEAD)
-def one_too_far(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key, 1)
-
-
-@wrong("causal_mask", ONE_AHEAD)
-def one_too_far_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_query, n_key, 1, dtype=bool)
-
-
-@wrong("causal_mask", ONE_AHEAD)
-def one_too_far_in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key, 1).astype(float)
-
-
-@wrong("causal_mask", ONE_ROW)
-def flat_positions_compared(n_query: int, n_key: int) -> np.ndarray:
-    return np.arange(n_key) <= np.arange(n_key - n_query, n_key)
-
-
-@wrong("causal_mask", ALL_ALLOWED)
-def nothing_blocked(n_query: int, n_key: int) -> np.ndarray:
-    return np.ones((n_query, n_key), dtype=bool)
-
-
-@wrong("causal_mask", FIRST_ROW_ONLY)
-def returned_inside_loop(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key) & (np.arange(n_query) == 0)[:, None]
-
-
-@wrong("causal_mask", SELF_ONLY)
-def diagonal(n_query: int, n_key: int) -> np.ndarray:
-    return np.eye(n_query, n_key, n_key - n_query, dtype=bool)
-
-
-@wrong("causal_mask", NOT_BOOLEAN)
-def in_floats(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_key).astype(float)
-
-
-@wrong("causal_mask", ADDITIVE)
-def minus_infinity(n_query: int, n_key: int) -> np.ndarray:
-    return np.where(allowed(n_query, n_key), 0, -np.inf)
-
-
-@wrong("causal_mask", ADDITIVE)
-def minus_a_billion(n_query: int, n_key: int) -> np.ndarray:
-    return np.where(allowed(n_query, n_key), 0, -1e9)
-
-
-@wrong("causal_mask", ADDITIVE)
-def minus_infinity_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.where(np.tri(n_query, n_key), 0, -np.inf)
-
-
-@wrong("causal_mask", WRONG_SHAPE)
-def square_of_keys(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_key, n_key)
-
-
-@wrong("causal_mask", WRONG_SHAPE)
-def square_of_queries(n_query: int, n_key: int) -> np.ndarray:
-    return allowed(n_query, n_query)
-
-
-@wrong("causal_mask", WRONG_SHAPE)
-def sizes_exchanged(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_key, n_query, n_key - n_query, dtype=bool)
-
-
-@wrong("causal_mask", WRONG_SHAPE)
-def sizes_exchanged_without_offset(n_query: int, n_key: int) -> np.ndarray:
-    return np.tri(n_key, n_query, dtype=bool)
