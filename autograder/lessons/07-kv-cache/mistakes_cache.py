@@ -1,4 +1,4 @@
-"""Cached layers, plain and grouped, that keep or read the cache wrongly."""
+"""Wrong ways to keep, read and share the cache in `cached_attention` and `grouped_attention`."""
 
 import math
 from typing import Any
@@ -6,20 +6,29 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from qkv import mistakes
-from qkv_grader.authoring import Mistake, wrong
+from qkv.mistakes import NO_GRADIENT
+from qkv_grader.authoring import Mistake, edits_of, right
 
-from .steps import (
-    Step,
-    blocked_out,
-    causal_allowed,
-    to_heads,
-    to_query_heads,
-    with_past,
-)
+from .mistakes_groups import NOT_REPEATED, ONE_FOR_ALL, TILED
+from .mistakes_layer import causal_weights, join_heads, split_heads
 
 
-def _layer(
+def extend(old: Tensor | None, new: Tensor) -> Tensor:
+    return new if old is None else torch.cat([old, new], dim=2)
+
+
+def share(kv: Tensor, n_heads: int) -> Tensor:
+    return kv.repeat_interleave(n_heads // kv.shape[1], dim=1)
+
+
+def attend(Q: Tensor, K: Tensor, V: Tensor) -> Tensor:
+    n_heads, d_k = Q.shape[1], Q.shape[-1]
+    scores = Q @ share(K, n_heads).mT / math.sqrt(d_k)  # (B, H, T_new, T)
+    return causal_weights(scores) @ share(V, n_heads)  # (B, H, T_new, d_v)
+
+
+@right("grouped_attention")
+def layer(
     x_new: Tensor,
     cache: Any,
     W_q: Tensor,
@@ -27,335 +36,179 @@ def _layer(
     W_v: Tensor,
     W_o: Tensor,
     n_heads: int,
-    n_kv_heads: int | None = None,
-    *,
-    append: Step = with_past,
-    read: Step = lambda old, new, joined: joined,
-    keep: Step = lambda old, new, joined: joined,
-) -> Any:
-    Q = to_heads(x_new @ W_q, n_heads)
-    new = [to_heads(x_new @ W, n_kv_heads or n_heads) for W in (W_k, W_v)]
-    past = cache or (None, None)
-    joined = list(map(append, past, new))
-    K, V = map(read, past, new, joined)
-    scores = Q @ to_query_heads(K, n_heads).mT / math.sqrt(Q.shape[-1])
-    heads = blocked_out(scores, causal_allowed(scores)) @ to_query_heads(V, n_heads)
-    return heads.transpose(1, 2).flatten(2) @ W_o, tuple(map(keep, past, new, joined))
+    n_kv_heads: int,
+) -> tuple[Tensor, Any]:
+    K_old, V_old = cache or (None, None)
+    Q = split_heads(x_new @ W_q, n_heads)  # (B, H, T_new, d_k)
+    K_new = split_heads(x_new @ W_k, n_kv_heads)  # (B, G, T_new, d_k)
+    V_new = split_heads(x_new @ W_v, n_kv_heads)  # (B, G, T_new, d_v)
+    K = extend(K_old, K_new)  # (B, G, T, d_k)
+    V = extend(V_old, V_new)  # (B, G, T, d_v)
+    heads = attend(Q, K, V)
+    output = join_heads(heads) @ W_o
+    return output, (K, V)
 
 
-NOT_GROWING = Mistake(
-    "cache-does-not-grow",
-    "The cache that you return holds only the new tokens, or only the old ones.",
-    "The next call needs all the tokens so far. Return the keys and values that you attended over.",
+def cached_attention(
+    x_new: Tensor, cache: Any, W_q: Tensor, W_k: Tensor, W_v: Tensor, W_o: Tensor, n_heads: int
+) -> tuple[Tensor, Any]:
+    return layer(x_new, cache, W_q, W_k, W_v, W_o, n_heads, n_heads)
+
+
+both = edits_of(cached_attention, layer)
+plain = edits_of(cached_attention)
+grouped = edits_of(layer)
+
+both.wrong(
+    Mistake(
+        "cache-does-not-grow",
+        "The cache that you return holds only the new tokens, or only the old ones.",
+        "The next call needs all the tokens so far. Return the keys and values that you attended "
+        "over.",
+    ),
+    keeps_only_new={"output, (K, V)": "output, (K_new, V_new)"},
+    keeps_only_old={"output, (K, V)": "output, cache or (K, V)"},
+    returns_the_argument={"output, (K, V)": "output, cache"},
 )
-
-
-@wrong("cached_attention", NOT_GROWING)
-def keeps_only_new(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, keep=lambda old, new, joined: new)
-
-
-@wrong("grouped_attention", NOT_GROWING)
-def grouped_keeps_only_new(*args: Any, **kwargs: Any) -> Any:
-    return keeps_only_new(*args, **kwargs)
-
-
-@wrong("cached_attention", NOT_GROWING)
-def keeps_only_old(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, keep=lambda old, new, joined: new if old is None else old)
-
-
-@wrong("grouped_attention", NOT_GROWING)
-def grouped_keeps_only_old(*args: Any, **kwargs: Any) -> Any:
-    return keeps_only_old(*args, **kwargs)
-
-
-@wrong("cached_attention", NOT_GROWING)
-def returns_the_argument(x_new: Tensor, cache: Any, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(x_new, cache, *rest, **kwargs)[0], cache
-
-
-@wrong("grouped_attention", NOT_GROWING)
-def grouped_returns_the_argument(*args: Any, **kwargs: Any) -> Any:
-    return returns_the_argument(*args, **kwargs)
-
-
-UNREAD = Mistake(
-    "cache-not-read",
-    "The new tokens attend only to each other. The cached ones have no effect on your output.",
-    "Join the cached keys and values to the new ones before you take the scores, and use the "
-    "joined tensors.",
+both.wrong(
+    Mistake(
+        "cache-not-read",
+        "The new tokens attend only to each other. The cached ones have no effect on your output.",
+        "Join the cached keys and values to the new ones before you take the scores, and use the "
+        "joined tensors.",
+    ),
+    ignores_cache={"extend(K_old, K_new)": "K_new", "extend(V_old, V_new)": "V_new"},
+    stores_without_reading={"attend(Q, K, V)": "attend(Q, K_new, V_new)"},
 )
-
-
-@wrong("cached_attention", UNREAD)
-def ignores_cache(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, append=lambda old, new: new)
-
-
-@wrong("grouped_attention", UNREAD)
-def grouped_ignores_cache(*args: Any, **kwargs: Any) -> Any:
-    return ignores_cache(*args, **kwargs)
-
-
-@wrong("cached_attention", UNREAD)
-def stores_without_reading(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, read=lambda old, new, joined: new)
-
-
-@wrong("grouped_attention", UNREAD)
-def grouped_stores_without_reading(*args: Any, **kwargs: Any) -> Any:
-    return stores_without_reading(*args, **kwargs)
-
-
-LATE = Mistake(
-    "cache-extended-too-late",
-    "A new token attends to the cached tokens, but not to itself.",
-    "Append the new keys and values first, and attend afterwards.",
+both.wrong(
+    Mistake(
+        "cache-extended-too-late",
+        "A new token attends to the cached tokens, but not to itself.",
+        "Append the new keys and values first, and attend afterwards.",
+    ),
+    reads_only_old={"attend(Q, K, V)": "attend(Q, K_old, V_old) if cache else attend(Q, K, V)"},
 )
-
-
-@wrong("cached_attention", LATE)
-def reads_only_old(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, read=lambda old, new, joined: new if old is None else old)
-
-
-@wrong("grouped_attention", LATE)
-def grouped_reads_only_old(*args: Any, **kwargs: Any) -> Any:
-    return reads_only_old(*args, **kwargs)
-
-
-ORDER = Mistake(
-    "cache-newest-first",
-    "You put the new tokens in front of the cached ones.",
-    "The cache runs from oldest to newest, and the mask relies on that order.",
+both.wrong(
+    Mistake(
+        "cache-newest-first",
+        "You put the new tokens in front of the cached ones.",
+        "The cache runs from oldest to newest, and the mask relies on that order.",
+    ),
+    prepends={"[old, new]": "[new, old]"},
 )
-
-
-@wrong("cached_attention", ORDER)
-def prepends(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args,
-        **kwargs,
-        append=lambda old, new: new if old is None else torch.cat([new, old], dim=2),
-    )
-
-
-@wrong("grouped_attention", ORDER)
-def grouped_prepends(*args: Any, **kwargs: Any) -> Any:
-    return prepends(*args, **kwargs)
-
-
-AXIS = Mistake(
-    "cache-joined-on-wrong-axis",
-    "You join the cache and the new tokens along an axis that does not count tokens.",
-    "After the split, the axes are (sample, head, token, feature), counted from 0.",
+both.wrong(
+    Mistake(
+        "cache-joined-on-wrong-axis",
+        "You join the cache and the new tokens along an axis that does not count tokens.",
+        "After the split, the axes are (sample, head, token, feature), counted from 0.",
+    ),
+    joins_heads={"dim=2": "dim=1"},
+    joins_features={"dim=2": "dim=-1"},
+    joins_samples={"dim=2": "dim=0"},
 )
-
-
-@wrong("cached_attention", AXIS)
-def joins_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args,
-        **kwargs,
-        append=lambda old, new: new if old is None else torch.cat([old, new], dim=1),
-    )
-
-
-@wrong("grouped_attention", AXIS)
-def grouped_joins_heads(*args: Any, **kwargs: Any) -> Any:
-    return joins_heads(*args, **kwargs)
-
-
-@wrong("cached_attention", AXIS)
-def joins_features(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args,
-        **kwargs,
-        append=lambda old, new: new if old is None else torch.cat([old, new], dim=-1),
-    )
-
-
-@wrong("grouped_attention", AXIS)
-def grouped_joins_features(*args: Any, **kwargs: Any) -> Any:
-    return joins_features(*args, **kwargs)
-
-
-@wrong("cached_attention", AXIS)
-def joins_samples(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args,
-        **kwargs,
-        append=lambda old, new: new if old is None else torch.cat([old, new], dim=0),
-    )
-
-
-@wrong("grouped_attention", AXIS)
-def grouped_joins_samples(*args: Any, **kwargs: Any) -> Any:
-    return joins_samples(*args, **kwargs)
-
-
-UNSPLIT = Mistake(
-    "cache-joined-before-split",
-    "You join the cache, which has four axes, to new keys or values that have three.",
-    "The cache is already in heads. Split the new keys and values before you append them.",
+both.wrong(
+    Mistake(
+        "cache-joined-before-split",
+        "You join the cache, which has four axes, to new keys or values that have three.",
+        "The cache is already in heads. Split the new keys and values before you append them.",
+    ),
+    joins_before_splitting={
+        "extend(K_old, K_new)": "split_heads(extend(K_old, x_new @ W_k), n_kv_heads)"
+    },
 )
-
-
-@wrong("cached_attention", UNSPLIT)
-def joins_before_splitting(x_new: Tensor, cache: Any, W_q: Tensor, W_k: Tensor, *rest: Any) -> Any:
-    if cache is not None:
-        with_past(cache[0], x_new @ W_k)
-    return _layer(x_new, cache, W_q, W_k, *rest)
-
-
-@wrong("grouped_attention", UNSPLIT)
-def grouped_joins_before_splitting(*args: Any) -> Any:
-    return joins_before_splitting(*args)
-
-
-ASSIGNS = Mistake(
-    "cache-assigned-into",
-    "You assign to a part of the cache that was passed in. It is a tuple, and cannot be changed.",
-    "Leave it as it is, and return a new pair.",
+plain.wrong(
+    Mistake(
+        "cache-assigned-into",
+        "You assign to a part of the cache that was passed in. It is a tuple, and cannot be "
+        "changed.",
+        "Leave it as it is, and return a new pair.",
+    ),
+    assigns_into_the_pair={
+        "return output, (K, V)": """
+            if cache is None:
+                return output, (K, V)
+            cache[0], cache[1] = K, V
+            return output, cache
+        """
+    },
 )
-
-
-@wrong("cached_attention", ASSIGNS)
-def assigns_into_the_pair(x_new: Tensor, cache: Any, *rest: Any) -> Any:
-    output, (K, V) = _layer(x_new, cache, *rest)
-    if cache is None:
-        return output, (K, V)
-    cache[0], cache[1] = K, V
-    return output, cache
-
-
 SWAPPED = Mistake(
     "cache-pair-swapped",
     "You take the cached keys for values, or the values for keys.",
     "The pair is (K, V), both when you unpack it and when you return it.",
 )
-
-
-@wrong("cached_attention", SWAPPED)
-def returns_values_first(*args: Any, **kwargs: Any) -> Any:
-    output, (K, V) = _layer(*args, **kwargs)
-    return output, (V, K)
-
-
-@wrong("grouped_attention", SWAPPED)
-def grouped_returns_values_first(*args: Any, **kwargs: Any) -> Any:
-    return returns_values_first(*args, **kwargs)
-
-
-@wrong("cached_attention", SWAPPED)
-def reads_values_first(x_new: Tensor, cache: Any, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(x_new, cache and cache[::-1], *rest, **kwargs)
-
-
-@wrong("grouped_attention", SWAPPED)
-def grouped_reads_values_first(*args: Any, **kwargs: Any) -> Any:
-    return reads_values_first(*args, **kwargs)
-
-
-@wrong("cached_attention", SWAPPED)
-def reads_keys_twice(x_new: Tensor, cache: Any, *rest: Any) -> Any:
-    return _layer(x_new, cache and (cache[0], cache[0]), *rest)
-
-
-HALF_JOINED = Mistake(
-    "cache-values-not-joined",
-    "Your weights cover all the tokens so far, but the values that they mix do not.",
-    "The values need extending just as the keys do. Use the joined tensor in both places.",
+both.wrong(
+    SWAPPED,
+    returns_values_first={"output, (K, V)": "output, (V, K)"},
+    reads_values_first={"K_old, V_old": "V_old, K_old"},
 )
-
-
-@wrong("cached_attention", HALF_JOINED)
-def joins_only_keys(x_new: Tensor, cache: Any, *rest: Any) -> Any:
-    return _layer(x_new, cache and (cache[0], None), *rest)
-
-
-FORM = Mistake(
-    "cache-wrong-form",
-    "The cache does not come back in the form that the exercise asks for.",
-    "Return two things: the output, and a pair (K, V). Each of the pair has the axes (sample, "
-    "head, token, feature).",
+plain.wrong(SWAPPED, reads_keys_twice={"extend(V_old, V_new)": "extend(K_old, V_new)"})
+plain.wrong(
+    Mistake(
+        "cache-values-not-joined",
+        "Your weights cover all the tokens so far, but the values that they mix do not.",
+        "The values need extending just as the keys do. Use the joined tensor in both places.",
+    ),
+    joins_only_keys={"extend(V_old, V_new)": "V_new"},
 )
-
-
-@wrong("cached_attention", FORM)
-def returns_three(*args: Any, **kwargs: Any) -> Any:
-    output, (K, V) = _layer(*args, **kwargs)
-    return output, K, V
-
-
-@wrong("grouped_attention", FORM)
-def grouped_returns_three(*args: Any, **kwargs: Any) -> Any:
-    return returns_three(*args, **kwargs)
-
-
-@wrong("cached_attention", FORM)
-def keeps_merged_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, keep=lambda old, new, joined: joined.transpose(1, 2).flatten(2))
-
-
-@wrong("grouped_attention", FORM)
-def grouped_keeps_merged_heads(*args: Any, **kwargs: Any) -> Any:
-    return keeps_merged_heads(*args, **kwargs)
-
-
-NONE = Mistake(
-    "cache-none-not-handled",
-    "Your function fails on the first call, when the cache is None.",
-    "There is nothing to unpack or join yet. The new keys and values are then the whole cache.",
+both.wrong(
+    Mistake(
+        "cache-wrong-form",
+        "The cache does not come back in the form that the exercise asks for.",
+        "Return two things: the output, and a pair (K, V). Each of the pair has the axes (sample, "
+        "head, token, feature).",
+    ),
+    returns_three={"output, (K, V)": "output, K, V"},
+    keeps_joined_heads={"output, (K, V)": "output, (join_heads(K), join_heads(V))"},
 )
-
-
-@wrong("cached_attention", NONE)
-def always_unpacks(x_new: Tensor, cache: Any, *rest: Any, **kwargs: Any) -> Any:
-    K, V = cache
-    return _layer(x_new, (K, V), *rest, **kwargs)
-
-
-@wrong("grouped_attention", NONE)
-def grouped_always_unpacks(*args: Any, **kwargs: Any) -> Any:
-    return always_unpacks(*args, **kwargs)
-
-
-@wrong("cached_attention", NONE)
-def always_indexes(x_new: Tensor, cache: Any, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(x_new, (cache[0], cache[1]), *rest, **kwargs)
-
-
-@wrong("grouped_attention", NONE)
-def grouped_always_indexes(*args: Any, **kwargs: Any) -> Any:
-    return always_indexes(*args, **kwargs)
-
-
-DETACHED = Mistake(
-    "cache-detached-too-early",
-    "The values are right, but no gradient flows through the new keys and values.",
-    "Only the cache that you return may be detached. Attend with the tensors that still have "
-    "their history.",
+both.wrong(
+    Mistake(
+        "cache-none-not-handled",
+        "Your function fails on the first call, when the cache is None.",
+        "There is nothing to unpack or join yet. The new keys and values are then the whole cache.",
+    ),
+    always_unpacks={"cache or (None, None)": "cache"},
+    always_indexes={"cache or (None, None)": "cache[0], cache[1]"},
 )
+both.wrong(
+    Mistake(
+        "cache-detached-too-early",
+        "The values are right, but no gradient flows through the new keys and values.",
+        "Only the cache that you return may be detached. Attend with the tensors that still have "
+        "their history.",
+    ),
+    attends_over_detached={"attend(Q, K, V)": "attend(Q, K.detach(), V.detach())"},
+)
+both.wrong(NO_GRADIENT, without_gradients={"def layer": "@torch.no_grad()\ndef layer"})
 
+# Sharing G heads of keys and values among H heads of queries
 
-@wrong("cached_attention", DETACHED)
-def attends_over_detached(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, read=lambda old, new, joined: joined.detach())
-
-
-@wrong("grouped_attention", DETACHED)
-def grouped_attends_over_detached(*args: Any, **kwargs: Any) -> Any:
-    return attends_over_detached(*args, **kwargs)
-
-
-@wrong("cached_attention", mistakes.NO_GRADIENT)
-def without_gradients(*args: Any, **kwargs: Any) -> Any:
-    with torch.no_grad():
-        return _layer(*args, **kwargs)
-
-
-@wrong("grouped_attention", mistakes.NO_GRADIENT)
-def grouped_without_gradients(*args: Any, **kwargs: Any) -> Any:
-    return without_gradients(*args, **kwargs)
+REPEAT = "kv.repeat_interleave(n_heads // kv.shape[1], dim=1)"
+grouped.wrong(TILED, tiled={REPEAT: "kv.repeat(1, n_heads // kv.shape[1], 1, 1)"})
+grouped.wrong(
+    ONE_FOR_ALL,
+    first_for_all={REPEAT: "kv[:, [0] * n_heads]"},
+    mean_for_all={REPEAT: "kv.mean(1, keepdim=True).expand(-1, n_heads, -1, -1)"},
+)
+grouped.wrong(NOT_REPEATED, without_sharing={REPEAT: "kv"})
+grouped.wrong(
+    Mistake(
+        "cache-stores-repeated-heads",
+        "You put the repeated heads in the cache: H of them, where it should hold G.",
+        "Extend the cache while there are G heads, and return it like that. Share the heads out "
+        "afterwards, under new names.",
+    ),
+    keeps_the_copies={"output, (K, V)": "output, (share(K, n_heads), share(V, n_heads))"},
+    shares_before_appending={
+        "extend(K_old, K_new)": "extend(K_old, share(K_new, n_heads))",
+        "extend(V_old, V_new)": "extend(V_old, share(V_new, n_heads))",
+    },
+)
+grouped.wrong(
+    Mistake(
+        "kv-split-into-query-heads",
+        "You cut the keys and values into `n_heads` heads.",
+        "W_k and W_v make only `n_kv_heads` of them. The queries alone have `n_heads`.",
+    ),
+    splits_all_alike={"W_k, n_kv_heads": "W_k, n_heads", "W_v, n_kv_heads": "W_v, n_heads"},
+)

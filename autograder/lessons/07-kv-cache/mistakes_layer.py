@@ -1,4 +1,4 @@
-"""Cached layers, plain and grouped, that repeat a mistake of multi-head attention."""
+"""Wrong masks, scores and heads in `cached_attention` and `grouped_attention`."""
 
 import math
 from typing import Any
@@ -6,27 +6,27 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from qkv_grader.authoring import Mistake, wrong
-
-from .steps import (
-    Step,
-    blocked_out,
-    causal_allowed,
-    to_heads,
-    to_query_heads,
-    with_past,
-)
+from qkv_grader.authoring import Mistake, edits_of, right
 
 
-def _pour(x: Tensor, n_heads: int) -> Tensor:
-    return x.reshape(x.shape[0], n_heads, x.shape[1], -1)
+def split_heads(x: Tensor, n_heads: int) -> Tensor:
+    return x.unflatten(-1, (n_heads, -1)).transpose(1, 2)  # (B, H, T, D)
 
 
-def _pour_back(heads: Tensor) -> Tensor:
-    return heads.reshape(heads.shape[0], heads.shape[2], -1)
+def join_heads(heads: Tensor) -> Tensor:
+    return heads.transpose(1, 2).flatten(2)  # (B, T, H * D)
 
 
-def _layer(
+def causal_weights(scores: Tensor) -> Tensor:
+    n_new, n_keys = scores.shape[-2:]
+    n_past = n_keys - n_new
+    allowed = torch.ones(n_new, n_keys, dtype=torch.bool).tril(n_past)
+    scores = scores.masked_fill(~allowed, -math.inf)
+    return scores.softmax(-1)
+
+
+@right("grouped_attention")
+def layer(
     x_new: Tensor,
     cache: Any,
     W_q: Tensor,
@@ -34,344 +34,247 @@ def _layer(
     W_v: Tensor,
     W_o: Tensor,
     n_heads: int,
-    n_kv_heads: int | None = None,
-    *,
-    split: Step = to_heads,
-    divisor: Step = lambda d_k, **sizes: math.sqrt(d_k),
-    flip: Step = lambda K: K.mT,
-    weigh: Step = blocked_out,
-    merge: Step = lambda heads: heads.transpose(1, 2).flatten(2),
-    mix: Step = torch.matmul,
-) -> Any:
-    Q = split(x_new @ W_q, n_heads)
-    new = [split(x_new @ W, n_kv_heads or n_heads) for W in (W_k, W_v)]
-    K, V = map(with_past, cache or (None, None), new)
-    sizes = {"d_k": Q.shape[-1], "d_v": V.shape[-1], "d_model": x_new.shape[-1], "H": n_heads}
-    scores = Q @ flip(to_query_heads(K, n_heads)) / divisor(**sizes, G=K.shape[1], T=K.shape[2])
-    return mix(merge(weigh(scores, causal_allowed(scores)) @ to_query_heads(V, n_heads)), W_o), (
-        K,
-        V,
-    )
+    n_kv_heads: int,
+) -> tuple[Tensor, Any]:
+    Q = split_heads(x_new @ W_q, n_heads)  # (B, H, T_new, d_k)
+    K = split_heads(x_new @ W_k, n_kv_heads)  # (B, G, T_new, d_k)
+    V = split_heads(x_new @ W_v, n_kv_heads)  # (B, G, T_new, d_v)
+    if cache is not None:
+        K = torch.cat([cache[0], K], dim=2)
+        V = torch.cat([cache[1], V], dim=2)
+    group_size = n_heads // n_kv_heads
+    shared_K = K.repeat_interleave(group_size, dim=1)  # (B, H, T, d_k)
+    shared_V = V.repeat_interleave(group_size, dim=1)  # (B, H, T, d_v)
+    scores = Q @ shared_K.mT / math.sqrt(Q.shape[-1])  # (B, H, T_new, T)
+    heads = causal_weights(scores) @ shared_V
+    return join_heads(heads) @ W_o, (K, V)
 
 
-NO_SCALE = Mistake(
-    "cached-not-scaled",
-    "Your scores enter the softmax unscaled.",
-    "A cache changes nothing about the scaling. Go through the formula step by step.",
+def cached_attention(
+    x_new: Tensor, cache: Any, W_q: Tensor, W_k: Tensor, W_v: Tensor, W_o: Tensor, n_heads: int
+) -> tuple[Tensor, Any]:
+    return layer(x_new, cache, W_q, W_k, W_v, W_o, n_heads, n_heads)
+
+
+both = edits_of(cached_attention, layer)
+plain = edits_of(cached_attention)
+grouped = edits_of(layer)
+
+# Scores and heads
+
+both.wrong(
+    Mistake(
+        "cached-not-scaled",
+        "Your scores enter the softmax unscaled.",
+        "A cache changes nothing about the scaling. Go through the formula step by step.",
+    ),
+    unscaled={"/ math.sqrt(Q.shape[-1])": ""},
 )
-
-
-@wrong("cached_attention", NO_SCALE)
-def unscaled(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda **sizes: 1)
-
-
-@wrong("grouped_attention", NO_SCALE)
-def grouped_unscaled(*args: Any, **kwargs: Any) -> Any:
-    return unscaled(*args, **kwargs)
-
-
 WRONG_SCALE = Mistake(
     "cached-wrong-scale",
     "You divide the scores by something other than √d_k.",
     "d_k is the width of one head's queries. Read it from Q after the split, and take its square "
     "root.",
 )
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_by_model_width(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_model, **sizes: math.sqrt(d_model))
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def grouped_scaled_by_model_width(*args: Any, **kwargs: Any) -> Any:
-    return scaled_by_model_width(*args, **kwargs)
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_by_fused_width(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_k, H, **sizes: math.sqrt(H * d_k))
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def grouped_scaled_by_fused_width(*args: Any, **kwargs: Any) -> Any:
-    return scaled_by_fused_width(*args, **kwargs)
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_by_value_width(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_v, **sizes: math.sqrt(d_v))
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def grouped_scaled_by_value_width(*args: Any, **kwargs: Any) -> Any:
-    return scaled_by_value_width(*args, **kwargs)
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_by_share_of_model(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_model, H, **sizes: math.sqrt(d_model // H))
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def grouped_scaled_by_share_of_model(*args: Any, **kwargs: Any) -> Any:
-    return scaled_by_share_of_model(*args, **kwargs)
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def keys_width_over_query_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_k, G, H, **sizes: math.sqrt(G * d_k / H))
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def queries_width_over_groups(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_k, G, H, **sizes: math.sqrt(H * d_k / G))
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_without_root(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_k, **sizes: d_k)
-
-
-@wrong("grouped_attention", WRONG_SCALE)
-def grouped_scaled_without_root(*args: Any, **kwargs: Any) -> Any:
-    return scaled_without_root(*args, **kwargs)
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def scaled_by_length(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda T, **sizes: math.sqrt(T))
-
-
-@wrong("cached_attention", WRONG_SCALE)
-def multiplied_by_root(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, divisor=lambda d_k, **sizes: d_k**-0.5)
-
-
-KEY_AXES = Mistake(
-    "cached-key-axes",
-    "Your keys' axes are not in the order that the product with the queries needs.",
-    "Swap the last two axes and no others. `.T` reverses all four.",
+both.wrong(
+    WRONG_SCALE,
+    by_model_width={"Q.shape[-1]": "x_new.shape[-1]"},
+    by_fused_width={"Q.shape[-1]": "W_q.shape[-1]"},
+    by_value_width={"Q.shape[-1]": "V.shape[-1]"},
+    by_share_of_model={"Q.shape[-1]": "x_new.shape[-1] // n_heads"},
+    without_root={"math.sqrt(Q.shape[-1])": "Q.shape[-1]"},
 )
-
-
-@wrong("cached_attention", KEY_AXES)
-def keys_reversed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, flip=lambda K: K.permute(3, 2, 1, 0))
-
-
-NO_SOFTMAX = Mistake(
-    "cached-without-softmax",
-    "You mix the values with the scores themselves. The softmax is missing.",
-    "The order is scores, scale, mask, softmax.",
+plain.wrong(
+    WRONG_SCALE,
+    by_length={"Q.shape[-1]": "K.shape[2]"},
+    multiplied_by_root={"/ math.sqrt": "* math.sqrt"},
 )
-
-
-@wrong("cached_attention", NO_SOFTMAX)
-def without_softmax(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, weigh=lambda s, m: s * m)
-
-
-SOFTMAX_AXIS = Mistake(
-    "cached-softmax-axis",
-    "Your weights sum to 1 along an axis that is not the keys'.",
-    "The scores have the axes (sample, head, query, key). Each query shares out its weight among "
-    "the keys.",
+grouped.wrong(
+    WRONG_SCALE,
+    keys_width_over_query_heads={"Q.shape[-1]": "W_k.shape[-1] / n_heads"},
+    queries_width_over_groups={"Q.shape[-1]": "W_q.shape[-1] / n_kv_heads"},
 )
-
-
-@wrong("cached_attention", SOFTMAX_AXIS)
-def softmax_over_queries(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, weigh=lambda s, m: s.masked_fill(~m, -math.inf).softmax(-2))
-
-
-@wrong("grouped_attention", SOFTMAX_AXIS)
-def grouped_softmax_over_queries(*args: Any, **kwargs: Any) -> Any:
-    return softmax_over_queries(*args, **kwargs)
-
-
-@wrong("cached_attention", SOFTMAX_AXIS)
-def softmax_over_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, weigh=lambda s, m: s.masked_fill(~m, -math.inf).softmax(1))
-
-
-@wrong("grouped_attention", SOFTMAX_AXIS)
-def grouped_softmax_over_heads(*args: Any, **kwargs: Any) -> Any:
-    return softmax_over_heads(*args, **kwargs)
-
-
-OVERFLOW = Mistake(
-    "cached-softmax-overflows",
-    "Your own softmax breaks down on very large or very negative scores.",
-    "Shift each row by its largest allowed score, or let `torch.softmax` do it.",
+plain.wrong(
+    Mistake(
+        "cached-key-axes",
+        "Your keys' axes are not in the order that the product with the queries needs.",
+        "Swap the last two axes and no others. `.T` reverses all four.",
+    ),
+    keys_reversed={".mT": ".permute(3, 2, 1, 0)"},
 )
-
-
-@wrong("cached_attention", OVERFLOW)
-def unshifted(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, weigh=lambda s, m: s.exp() * m / (s.exp() * m).sum(-1, keepdim=True)
-    )
-
-
-@wrong("grouped_attention", OVERFLOW)
-def grouped_unshifted(*args: Any, **kwargs: Any) -> Any:
-    return unshifted(*args, **kwargs)
-
-
-POURED = Mistake(
-    "cached-reshape-without-transpose",
-    "A reshape stands in for a transpose where you split or join the heads. That does no harm "
-    "with one new token, but mixes up several.",
-    "Cutting the last axis gives (B, T, H, D). The heads must then move in front of the tokens, "
-    "and back again before you join them.",
+plain.wrong(
+    Mistake(
+        "cached-without-softmax",
+        "You mix the values with the scores themselves. The softmax is missing.",
+        "The order is scores, scale, mask, softmax.",
+    ),
+    without_softmax={"-math.inf": "0", ".softmax(-1)": ""},
 )
-
-
-@wrong("cached_attention", POURED)
-def split_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=_pour)
-
-
-@wrong("grouped_attention", POURED)
-def grouped_split_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return split_by_reshape(*args, **kwargs)
-
-
-@wrong("cached_attention", POURED)
-def merged_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=_pour_back)
-
-
-@wrong("grouped_attention", POURED)
-def grouped_merged_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return merged_by_reshape(*args, **kwargs)
-
-
-@wrong("cached_attention", POURED)
-def both_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=_pour, merge=_pour_back)
-
-
-@wrong("grouped_attention", POURED)
-def grouped_both_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return both_by_reshape(*args, **kwargs)
-
-
+both.wrong(
+    Mistake(
+        "cached-softmax-axis",
+        "Your weights sum to 1 along an axis that is not the keys'.",
+        "The scores have the axes (sample, head, query, key). Each query shares out its weight "
+        "among the keys.",
+    ),
+    over_queries={"softmax(-1)": "softmax(-2)"},
+    over_heads={"softmax(-1)": "softmax(1)"},
+)
+both.wrong(
+    Mistake(
+        "cached-softmax-overflows",
+        "Your own softmax breaks down on very large or very negative scores.",
+        "Shift each row by its largest allowed score, or let `torch.softmax` do it.",
+    ),
+    unshifted={
+        "scores = scores.masked_fill(~allowed, -math.inf)": "powers = scores.exp() * allowed",
+        "scores.softmax(-1)": "powers / powers.sum(-1, keepdim=True)",
+    },
+)
+SPLIT = "x.unflatten(-1, (n_heads, -1)).transpose(1, 2)"
+JOIN = "heads.transpose(1, 2).flatten(2)"
+SPLIT_BY_RESHAPE = {SPLIT: "x.reshape(len(x), n_heads, x.shape[1], -1)"}
+JOIN_BY_RESHAPE = {JOIN: "heads.reshape(len(heads), heads.shape[2], -1)"}
+both.wrong(
+    Mistake(
+        "cached-reshape-without-transpose",
+        "A reshape stands in for a transpose where you split or join the heads. That does no harm "
+        "with one new token, but mixes up several.",
+        "Cutting the last axis gives (B, T, H, D). The heads must then move in front of the "
+        "tokens, and back again before you join them.",
+    ),
+    split_by_reshape=SPLIT_BY_RESHAPE,
+    joined_by_reshape=JOIN_BY_RESHAPE,
+    both_by_reshape=SPLIT_BY_RESHAPE | JOIN_BY_RESHAPE,
+)
 ROLES = Mistake(
     "cached-roles-confused",
     "One of the weight matrices is used twice, in place of another.",
     "Check which matrix makes each of Q, K and V. This slip often comes from copying a line.",
 )
-
-
-@wrong("cached_attention", ROLES)
-def keys_from_query_weights(x_new: Tensor, cache: Any, W_q: Tensor, _: Tensor, *rest: Any) -> Any:
-    return _layer(x_new, cache, W_q, W_q, *rest)
-
-
-@wrong("cached_attention", ROLES)
-def values_from_key_weights(
-    x_new: Tensor, cache: Any, W_q: Tensor, W_k: Tensor, _: Tensor, *rest: Any
-) -> Any:
-    return _layer(x_new, cache, W_q, W_k, W_k, *rest)
-
-
-@wrong("grouped_attention", ROLES)
-def grouped_values_from_key_weights(*args: Any) -> Any:
-    return values_from_key_weights(*args)
-
-
-NO_OUTPUT = Mistake(
-    "cached-without-wo",
-    "Your output is the concatenated heads. W_o is never applied.",
-    "One more step mixes the heads and brings the width back to d_model.",
+plain.wrong(ROLES, keys_from_query_weights={"@ W_k": "@ W_q"})
+both.wrong(ROLES, values_from_key_weights={"@ W_v": "@ W_k"})
+both.wrong(
+    Mistake(
+        "cached-without-wo",
+        "Your output is the concatenated heads. W_o is never applied.",
+        "One more step mixes the heads and brings the width back to d_model.",
+    ),
+    without_output_projection={"@ W_o": ""},
 )
-
-
-@wrong("cached_attention", NO_OUTPUT)
-def without_output_projection(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, mix=lambda joined, W_o: joined)
-
-
-@wrong("grouped_attention", NO_OUTPUT)
-def grouped_without_output_projection(*args: Any, **kwargs: Any) -> Any:
-    return without_output_projection(*args, **kwargs)
-
-
-TRANSPOSED = Mistake(
-    "cached-wo-transposed",
-    "You multiply by the transpose of W_o.",
-    "Its rows already match the features of the concatenated heads.",
+both.wrong(
+    Mistake(
+        "cached-wo-transposed",
+        "You multiply by the transpose of W_o.",
+        "Its rows already match the features of the concatenated heads.",
+    ),
+    output_transposed={"@ W_o": "@ W_o.T"},
 )
-
-
-@wrong("cached_attention", TRANSPOSED)
-def output_transposed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, mix=lambda joined, W_o: joined @ W_o.T)
-
-
-@wrong("grouped_attention", TRANSPOSED)
-def grouped_output_transposed(*args: Any, **kwargs: Any) -> Any:
-    return output_transposed(*args, **kwargs)
-
-
 ASSUMED_WIDTH = Mistake(
     "cached-assumes-equal-widths",
-    "Your layer works only when the heads have the width that you assume: d_model / H, or the "
-    "same for keys and values.",
+    "Your layer works only when the heads have the width that you assume: d_model / H, or the same "
+    "for keys and values.",
     "Take each width from the tensor that you are splitting or joining.",
 )
-
-
-@wrong("cached_attention", ASSUMED_WIDTH)
-def split_by_model_width(x_new: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(
-        x_new,
-        *rest,
-        **kwargs,
-        split=lambda x, H: x.view(*x.shape[:2], H, x_new.shape[2] // H).transpose(1, 2),
-    )
-
-
-@wrong("cached_attention", ASSUMED_WIDTH)
-def merged_to_model_width(x_new: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(
-        x_new, *rest, **kwargs, merge=lambda heads: heads.transpose(1, 2).reshape(x_new.shape)
-    )
-
-
-@wrong("grouped_attention", ASSUMED_WIDTH)
-def grouped_merged_to_model_width(*args: Any, **kwargs: Any) -> Any:
-    return merged_to_model_width(*args, **kwargs)
-
-
-@wrong("cached_attention", ASSUMED_WIDTH)
-def split_by_key_width(x_new: Tensor, cache: Any, W_q: Tensor, *rest: Any) -> Any:
-    d_k = W_q.shape[1] // rest[3]
-    return _layer(
-        x_new, cache, W_q, *rest, split=lambda x, H: x.view(*x.shape[:2], H, d_k).transpose(1, 2)
-    )
-
-
-@wrong("grouped_attention", ASSUMED_WIDTH)
-def grouped_split_by_key_width(*args: Any, **kwargs: Any) -> Any:
-    return split_by_key_width(*args, **kwargs)
-
-
-LAST_ONLY = Mistake(
-    "cached-last-token-only",
-    "You return the output of the last new token only.",
-    "Every new token needs its row of the output.",
+# `split_heads` is told the width of a head, as its first argument.
+SPLIT_TO_WIDTH = {
+    "x: Tensor": "width: int, x: Tensor",
+    "unflatten(-1, (n_heads, -1))": "view(*x.shape[:2], n_heads, width)",
+}
+plain.wrong(
+    ASSUMED_WIDTH,
+    split_by_model_width=SPLIT_TO_WIDTH | {"(x_new @": "(x_new.shape[2] // n_heads, x_new @"},
+)
+both.wrong(
+    ASSUMED_WIDTH,
+    joined_to_model_width={"join_heads(heads)": "heads.transpose(1, 2).reshape(x_new.shape)"},
+    split_by_key_width=SPLIT_TO_WIDTH | {"(x_new @": "(W_q.shape[1] // n_heads, x_new @"},
+)
+both.wrong(
+    Mistake(
+        "cached-last-token-only",
+        "You return the output of the last new token only.",
+        "Every new token needs its row of the output.",
+    ),
+    last_token_only={"join_heads(heads)": "join_heads(heads)[:, -1:]"},
 )
 
+# The mask
 
-@wrong("cached_attention", LAST_ONLY)
-def last_token_only(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, mix=lambda joined, W_o: joined[:, -1:] @ W_o)
-
-
-@wrong("grouped_attention", LAST_ONLY)
-def grouped_last_token_only(*args: Any, **kwargs: Any) -> Any:
-    return last_token_only(*args, **kwargs)
+MASKING = "scores = scores.masked_fill(~allowed, -math.inf)"
+both.wrong(
+    Mistake(
+        "chunk-sees-future",
+        "When several tokens arrive together, the earlier ones attend to the later ones.",
+        "Several new tokens need a mask, with or without a cache. If you have one, print it, and "
+        "check that you keep what `masked_fill` returns.",
+    ),
+    unmasked={MASKING: ""},
+    masked_only_at_first={MASKING: f"if n_past == 0:\n    {MASKING}"},
+    masked_only_with_cache={MASKING: f"if n_past > 0:\n    {MASKING}"},
+)
+both.wrong(
+    Mistake(
+        "chunk-mask-top-left",
+        "Your mask treats the new tokens as the start of the text, so the first of them sees only "
+        "key 0.",
+        "They come after the cached tokens. A plain `tril`, or `is_causal=True`, starts in the top "
+        "left corner; you need the last rows of the triangle.",
+    ),
+    top_left={"tril(n_past)": "tril()"},
+    top_left_for_chunks={"tril(n_past)": "tril()", MASKING: f"if n_new > 1:\n    {MASKING}"},
+)
+both.wrong(
+    Mistake(
+        "chunk-mask-off-by-one",
+        "The edge of your mask is one key off: a token misses itself, or sees the next token.",
+        "Print your mask for three cached tokens and two new ones, and compare it with the "
+        "lesson's table.",
+    ),
+    misses_itself={"tril(n_past)": "tril(n_past - 1)"},
+    sees_the_next={"tril(n_past)": "tril(n_past + 1)"},
+)
+both.wrong(
+    Mistake(
+        "chunk-mask-square",
+        "Your mask is square, but with a cache there are more keys than queries.",
+        "It needs one row for each new token, and one column for every token so far.",
+    ),
+    square_of_new={"ones(n_new, n_keys": "ones(n_new, n_new", "tril(n_past)": "tril()"},
+    square_of_all={"ones(n_new, n_keys": "ones(n_keys, n_keys", "tril(n_past)": "tril()"},
+)
+both.wrong(
+    Mistake(
+        "chunk-mask-inverted",
+        "Your mask is the wrong way round: it blocks earlier tokens and allows later ones.",
+        "Print it. `tril` keeps the past and `triu` the future, and `masked_fill` overwrites where "
+        "it sees `True`.",
+    ),
+    inverted={"~allowed": "allowed"},
+    upper_triangle={"tril": "triu"},
+)
+NOT_BOOLEAN = Mistake(
+    "chunk-mask-not-boolean",
+    "Your mask holds floats, but `~` and `masked_fill` need booleans.",
+    "`torch.ones` makes floats unless you give it a `dtype`.",
+)
+both.wrong(NOT_BOOLEAN, floats_flipped={", dtype=torch.bool": ""})
+plain.wrong(NOT_BOOLEAN, filled_by_floats={", dtype=torch.bool": "", "~allowed": "1 - allowed"})
+both.wrong(
+    Mistake(
+        "chunk-mask-misapplied",
+        "You block keys by setting their scores, or their finished weights, to 0.",
+        "A score of 0 still earns weight, and weights zeroed after the softmax no longer sum to 1. "
+        "Which score gives a weight of 0?",
+    ),
+    scores_zeroed={MASKING: "scores = scores * allowed"},
+    weights_zeroed={MASKING: "", "softmax(-1)": "softmax(-1) * allowed"},
+)
+both.wrong(
+    Mistake(
+        "chunk-mask-finite",
+        "You block keys with a large negative number, and the allowed scores can be lower still.",
+        "Block with a score that no real one can be below.",
+    ),
+    minus_ten_thousand={"-math.inf": "-1e4"},
+)

@@ -1,226 +1,128 @@
-"""Wrong decoding loops."""
+"""Wrong answers to `decode_in_chunks`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from qkv import mistakes
-from qkv_grader.authoring import Mistake, wrong
-
-from .steps import Step
+from qkv.mistakes import MISSING_RESULT, NO_GRADIENT, NO_RETURN, SWAPPED_RESULTS
+from qkv_grader.authoring import Mistake, edits_of
 
 
-def _run(step: Step, chunks: Iterable[Tensor]) -> tuple[list[Tensor], Any]:
-    cache, outputs = None, []
+def decode_in_chunks(step: Callable[..., Any], X: Tensor, chunk_size: int) -> tuple[Tensor, Any]:
+    cache = None
+    outputs = []
+    starts = range(0, X.shape[1], chunk_size)
+    chunks = [X[:, start : start + chunk_size] for start in starts]
     for chunk in chunks:
         output, cache = step(chunk, cache)
         outputs.append(output)
-    return outputs, cache
+    joined = torch.cat(outputs, dim=1)  # (B, T, d_model)
+    return joined, cache
 
 
-def _decode(step: Step, chunks: Iterable[Tensor]) -> tuple[Tensor, Any]:
-    outputs, cache = _run(step, chunks)
-    return torch.cat(outputs, dim=1), cache
+loop = edits_of(decode_in_chunks)
 
-
-FORGETS = Mistake(
-    "loop-forgets-cache",
-    "Every chunk starts with the cache None, so it sees nothing of the chunks before it.",
-    "Keep the cache that `step` returns, and pass it to the next call.",
+loop.wrong(
+    Mistake(
+        "loop-forgets-cache",
+        "Every chunk starts with the cache None, so it sees nothing of the chunks before it.",
+        "Keep the cache that `step` returns, and pass it to the next call.",
+    ),
+    always_none={"step(chunk, cache)": "step(chunk, None)"},
+    cache_thrown_away={"output, cache =": "output, _ ="},
 )
-
-
-@wrong("decode_in_chunks", FORGETS)
-def always_none(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(lambda chunk, cache: step(chunk, None), X.split(chunk_size, dim=1))
-
-
-@wrong("decode_in_chunks", FORGETS)
-def cache_thrown_away(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(lambda chunk, cache: (step(chunk, None)[0], None), X.split(chunk_size, dim=1))
-
-
-DOUBLES = Mistake(
-    "loop-joins-caches",
-    "You join each new cache to the old one, so early tokens are stored more than once.",
-    "The cache that `step` returns already holds the whole past.",
+loop.wrong(
+    Mistake(
+        "loop-joins-caches",
+        "You join each new cache to the old one, so early tokens are stored more than once.",
+        "The cache that `step` returns already holds the whole past.",
+    ),
+    joins_caches={
+        "output, cache = step(chunk, cache)": """
+            output, new = step(chunk, cache)
+            if cache is not None:
+                new = tuple(torch.cat(pair, dim=2) for pair in zip(cache, new))
+            cache = new
+        """
+    },
 )
-
-
-@wrong("decode_in_chunks", DOUBLES)
-def joins_caches(step: Step, X: Tensor, chunk_size: int) -> Any:
-    def joining(chunk: Tensor, old: Any) -> Any:
-        output, new = step(chunk, old)
-        if old is not None:
-            new = tuple(torch.cat(pair, dim=2) for pair in zip(old, new, strict=True))
-        return output, new
-
-    return _decode(joining, X.split(chunk_size, dim=1))
-
-
-REFEEDS = Mistake(
-    "loop-feeds-tokens-again",
-    "You pass some tokens to `step` more than once.",
-    "Each chunk starts where the one before it ended. The earlier tokens are in the cache.",
+loop.wrong(
+    Mistake(
+        "loop-feeds-tokens-again",
+        "You pass some tokens to `step` more than once.",
+        "Each chunk starts where the one before it ended. The earlier tokens are in the cache.",
+    ),
+    growing_prefix={"start : start + chunk_size": ": start + chunk_size"},
+    sliding_window={"range(0, X.shape[1], chunk_size)": "range(X.shape[1])"},
 )
-
-
-@wrong("decode_in_chunks", REFEEDS)
-def growing_prefix(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[:, : i + chunk_size] for i in range(0, X.shape[1], chunk_size)])
-
-
-@wrong("decode_in_chunks", REFEEDS)
-def sliding_window(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[:, i : i + chunk_size] for i in range(X.shape[1])])
-
-
-LEFTOVER = Mistake(
-    "loop-drops-last-chunk",
-    "The tokens at the end are lost when they do not fill a whole chunk.",
-    "`T // chunk_size` rounds down. A shorter last chunk needs its call too.",
+loop.wrong(
+    Mistake(
+        "loop-drops-last-chunk",
+        "The tokens at the end are lost when they do not fill a whole chunk.",
+        "`T // chunk_size` rounds down. A shorter last chunk needs its call too.",
+    ),
+    whole_chunks_only={"in chunks": "in chunks[: X.shape[1] // chunk_size]"},
 )
-
-
-@wrong("decode_in_chunks", LEFTOVER)
-def whole_chunks_only(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, X.split(chunk_size, dim=1)[: X.shape[1] // chunk_size])
-
-
-EMPTY = Mistake(
-    "loop-empty-chunk",
-    "When `chunk_size` divides T, you make one more call, with no tokens.",
-    "Stop as soon as every token has been passed.",
+loop.wrong(
+    Mistake(
+        "loop-empty-chunk",
+        "When `chunk_size` divides T, you make one more call, with no tokens.",
+        "Stop as soon as every token has been passed.",
+    ),
+    one_call_too_many={"X.shape[1]": "X.shape[1] + 1"},
 )
-
-
-@wrong("decode_in_chunks", EMPTY)
-def one_call_too_many(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[:, i : i + chunk_size] for i in range(0, X.shape[1] + 1, chunk_size)])
-
-
-SIZE = Mistake(
-    "loop-ignores-chunk-size",
-    "The chunks that you pass do not have `chunk_size` tokens.",
-    "It is the number of tokens in a chunk, not the number of chunks. In torch, `split` takes a "
-    "size and `chunk` takes a count.",
+loop.wrong(
+    Mistake(
+        "loop-ignores-chunk-size",
+        "The chunks that you pass do not have `chunk_size` tokens.",
+        "It is the number of tokens in a chunk, not the number of chunks. In torch, `split` takes "
+        "a size and `chunk` takes a count.",
+    ),
+    all_at_once={"in chunks": "in [X]"},
+    one_by_one={"in chunks": "in X.split(1, dim=1)"},
+    size_as_count={"in chunks": "in X.chunk(chunk_size, dim=1)"},
 )
-
-
-@wrong("decode_in_chunks", SIZE)
-def all_at_once(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X])
-
-
-@wrong("decode_in_chunks", SIZE)
-def one_by_one(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, X.split(1, dim=1))
-
-
-@wrong("decode_in_chunks", SIZE)
-def size_as_count(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, X.chunk(chunk_size, dim=1))
-
-
-SLICE_AXIS = Mistake(
-    "loop-cuts-wrong-axis",
-    "You measure or cut X along an axis that does not count tokens.",
-    "X is (B, T, d_model). `len(X)` and `X[a:b]` refer to the samples.",
+loop.wrong(
+    Mistake(
+        "loop-cuts-wrong-axis",
+        "You measure or cut X along an axis that does not count tokens.",
+        "X is (B, T, d_model). `len(X)` and `X[a:b]` refer to the samples.",
+    ),
+    cuts_samples={"in chunks": "in X.split(chunk_size)"},
+    counts_samples={"X.shape[1]": "len(X)"},
+    counts_tokens_but_cuts_samples={"X[:, start": "X[start"},
 )
-
-
-@wrong("decode_in_chunks", SLICE_AXIS)
-def cuts_samples(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, X.split(chunk_size))
-
-
-@wrong("decode_in_chunks", SLICE_AXIS)
-def counts_samples(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[:, i : i + chunk_size] for i in range(0, len(X), chunk_size)])
-
-
-@wrong("decode_in_chunks", SLICE_AXIS)
-def counts_tokens_but_cuts_samples(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[i : i + chunk_size] for i in range(0, X.shape[1], chunk_size)])
-
-
-JOIN = Mistake(
-    "loop-joins-outputs-wrongly",
-    "The outputs of your calls are not joined along the token axis.",
-    "The result is one tensor with the shape of X. `torch.cat` joins along axis 0 unless told "
-    "otherwise.",
+loop.wrong(
+    Mistake(
+        "loop-joins-outputs-wrongly",
+        "The outputs of your calls are not joined along the token axis.",
+        "The result is one tensor with the shape of X. `torch.cat` joins along axis 0 unless told "
+        "otherwise.",
+    ),
+    joined_as_samples={"outputs, dim=1": "outputs"},
+    joined_as_features={"dim=1": "dim=-1"},
+    stacked={"torch.cat": "torch.stack"},
+    left_in_a_list={"torch.cat(outputs, dim=1)": "outputs"},
 )
-
-
-@wrong("decode_in_chunks", JOIN)
-def joined_as_samples(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return torch.cat(outputs), cache
-
-
-@wrong("decode_in_chunks", JOIN)
-def joined_as_features(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return torch.cat(outputs, dim=-1), cache
-
-
-@wrong("decode_in_chunks", JOIN)
-def stacked(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return torch.stack(outputs, dim=1), cache
-
-
-@wrong("decode_in_chunks", JOIN)
-def left_in_a_list(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return outputs, cache
-
-
-LAST = Mistake(
-    "loop-keeps-last-output",
-    "You return the output of the last chunk only.",
-    "A call gives outputs for its own tokens alone. Collect them all.",
+loop.wrong(
+    Mistake(
+        "loop-keeps-last-output",
+        "You return the output of the last chunk only.",
+        "A call gives outputs for its own tokens alone. Collect them all.",
+    ),
+    last_output={"torch.cat(outputs, dim=1)": "outputs[-1]"},
 )
-
-
-@wrong("decode_in_chunks", LAST)
-def last_output(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return outputs[-1], cache
-
-
-EARLY = Mistake(
-    "loop-returns-early",
-    "You stop after the first chunk.",
-    "Check how far your `return` is indented.",
+loop.wrong(
+    Mistake(
+        "loop-returns-early",
+        "You stop after the first chunk.",
+        "Check how far your `return` is indented.",
+    ),
+    returns_inside_loop={"outputs.append(output)": "return output, cache"},
 )
-
-
-@wrong("decode_in_chunks", EARLY)
-def returns_inside_loop(step: Step, X: Tensor, chunk_size: int) -> Any:
-    return _decode(step, [X[:, :chunk_size]])
-
-
-@wrong("decode_in_chunks", mistakes.MISSING_RESULT)
-def output_alone(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return torch.cat(outputs, dim=1)
-
-
-@wrong("decode_in_chunks", mistakes.SWAPPED_RESULTS)
-def cache_first(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return cache, torch.cat(outputs, dim=1)
-
-
-@wrong("decode_in_chunks", mistakes.NO_GRADIENT)
-def detached(step: Step, X: Tensor, chunk_size: int) -> Any:
-    outputs, cache = _run(step, X.split(chunk_size, dim=1))
-    return torch.cat(outputs, dim=1).detach(), cache
-
-
-@wrong("decode_in_chunks", mistakes.NO_RETURN)
-def no_return(step: Step, X: Tensor, chunk_size: int) -> Any:
-    _decode(step, X.split(chunk_size, dim=1))
+loop.wrong(MISSING_RESULT, output_alone={"joined, cache": "joined"})
+loop.wrong(SWAPPED_RESULTS, cache_first={"joined, cache": "cache, joined"})
+loop.wrong(NO_GRADIENT, detached={"joined, cache": "joined.detach(), cache"})
+loop.wrong(NO_RETURN, no_return={"return joined, cache": "pass"})
