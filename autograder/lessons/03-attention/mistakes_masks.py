@@ -1,217 +1,290 @@
-"""Mistakes in applying a mask."""
-
-from typing import Any
+"""Wrong masks in `attention`, `self_attention` and `cross_attention`."""
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, wrong
+from qkv_grader.authoring import Mistake, edits_of, right
 
-from .steps import (
-    Array,
-    Mask,
-    Pair,
-    as_cross,
-    as_self,
-    keep,
-    mix,
-    scaled,
-    softmax,
-    weigh,
-)
+Array = np.ndarray
+Pair = tuple[Array, Array]
 
-IGNORED = Mistake(
-    "mask-ignored",
-    "Your result is the same with and without a mask.",
-    "Follow the mask through your code. Is it passed on, and is the masked array the one that "
-    "reaches the softmax?",
+
+# Under its exercise's name, marking would swap it for the reference in the two answers below.
+@right("attention")
+def attend(Q: Array, K: Array, V: Array, mask: Array | None = None) -> Pair:
+    allowed = True if mask is None else mask
+    scores = Q @ K.swapaxes(-1, -2) / Q.shape[-1] ** 0.5  # (..., n_q, n_k)
+    masked = np.where(allowed, scores, -np.inf)
+    shares = softmax(masked)  # NaN in a row with nothing allowed
+    weights = np.where(allowed, shares, 0)
+    output = weights @ V
+    return output, weights
+
+
+def self_attention(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
+    n = X.shape[-2]
+    visible = np.tri(n, dtype=bool) if causal else None
+    return attend(X @ W_q, X @ W_k, X @ W_v, visible)
+
+
+def cross_attention(
+    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Array | None = None
+) -> Pair:
+    return attend(X @ W_q, memory @ W_k, memory @ W_v, mask)
+
+
+def softmax(scores: Array) -> Array:
+    return normalised(np.exp(scores - scores.max(axis=-1, keepdims=True)))
+
+
+def normalised(rows: Array) -> Array:
+    return rows / rows.sum(axis=-1, keepdims=True)
+
+
+all_three = edits_of(attend, self_attention, cross_attention)
+attention_only = edits_of(attend)
+self_only = edits_of(self_attention)
+attention_and_self = edits_of(attend, self_attention)
+attention_and_cross = edits_of(attend, cross_attention)
+
+# Pieces that several edits share.
+BLOCKING = "np.where(allowed, scores, -np.inf)"
+ZEROING = "np.where(allowed, shares, 0)"
+NOT_ZEROED = {ZEROING: "shares"}
+FINITE_FILL = {"-np.inf": "-1e9"}
+NOT_BLOCKED = {BLOCKING: "scores"}
+RENORMALISED = NOT_BLOCKED | {ZEROING: f"normalised({ZEROING})"}
+
+# Reading the mask.
+attention_and_cross.wrong(
+    Mistake(
+        "mask-ignored",
+        "Your result is the same with and without a mask.",
+        "Follow the mask through your code. Is it passed on, and is the masked array the one that "
+        "reaches the softmax?",
+    ),
+    ignored=NOT_BLOCKED | NOT_ZEROED,
 )
-INVERTED = Mistake(
-    "mask-inverted",
-    "The blocked positions get your weight, and the allowed ones get none.",
-    "In this course True means 'may attend'. Check which side of the mask you block.",
+attention_and_cross.wrong(
+    Mistake(
+        "mask-inverted",
+        "The blocked positions get your weight, and the allowed ones get none.",
+        "In this course True means 'may attend'. Check which side of the mask you block.",
+    ),
+    inverted={"else mask": "else ~mask"},
 )
-ZERO_SCORE = Mistake(
-    "mask-zeroes-scores",
-    "Blocked positions still get weight: you give them a score of 0.",
-    "The exponential of 0 is 1. Which score has an exponential of 0?",
+attention_and_cross.wrong(
+    Mistake(
+        "mask-transposed",
+        "Your mask is applied with its rows and columns swapped.",
+        "Its rows are queries and its columns are keys, just as in the scores.",
+    ),
+    transposed={"else mask": "else mask.T"},
 )
-ADDED = Mistake(
-    "mask-added",
-    "The mask is added to your scores as 0 and 1, so blocked positions still get weight.",
-    "A boolean mask says where to keep a score and where to replace it. It is not a score itself.",
+attention_and_cross.wrong(
+    Mistake(
+        "mask-as-condition",
+        "Your code uses a whole array as the condition of an `if`, which NumPy refuses.",
+        "To see whether a mask was given, compare it with None using `is`. To treat rows or "
+        "entries differently, use `np.where`.",
+    ),
+    if_mask={"mask is None": "not mask"},
+)
+MASK_REQUIRED = Mistake(
+    "mask-none-not-handled",
+    "Your answer works with a mask, but not without one.",
+    "`mask=None` means that everything is allowed. Deal with that case before you use the mask.",
+)
+attention_and_cross.wrong(
+    MASK_REQUIRED, none_as_false={"True if mask is None else mask": "np.asarray(mask, dtype=bool)"}
+)
+attention_only.wrong(MASK_REQUIRED, inverts_none={BLOCKING: "np.where(~mask, -np.inf, scores)"})
+
+# Applying it.
+all_three.wrong(
+    Mistake(
+        "mask-zeroes-scores",
+        "Blocked positions still get weight: you give them a score of 0.",
+        "The exponential of 0 is 1. Which score has an exponential of 0?",
+    ),
+    zero_fill=NOT_ZEROED | {"-np.inf": "0"},
+)
+attention_only.wrong(
+    Mistake(
+        "mask-added",
+        "The mask is added to your scores as 0 and 1, so blocked positions still get weight.",
+        "A boolean mask says where to keep a score and where to replace it. It is not a score "
+        "itself.",
+    ),
+    added=NOT_ZEROED | {BLOCKING: "scores if mask is None else scores + mask"},
+)
+attention_and_self.wrong(
+    Mistake(
+        "mask-times-infinity",
+        "With a mask, even rows that have allowed keys become NaN.",
+        "0 times infinity is NaN, so -inf cannot be switched on and off by multiplying. Choose "
+        "between the score and -inf entry by entry.",
+    ),
+    times_infinity=NOT_ZEROED
+    | {BLOCKING: "scores if mask is None else scores + (1 - mask) * -np.inf"},
 )
 AFTER_SOFTMAX = Mistake(
     "mask-after-softmax",
     "Blocked weights are 0, but the allowed weights of a row sum to less than 1.",
     "The blocked keys took their share before you removed them. Mask before the softmax.",
 )
+all_three.wrong(AFTER_SOFTMAX, masked_late=NOT_BLOCKED)
+attention_only.wrong(AFTER_SOFTMAX, zeroed_twice={"-np.inf": "0"})
+
+
+def indexed(scores: Array, mask: Array | None, fill: float) -> Array:
+    if mask is not None:
+        scores[~mask] = fill
+    return scores
+
+
 NO_BROADCAST = Mistake(
     "mask-not-broadcast",
     "Your mask works only when it has the full shape of the scores.",
     "Indexing with a boolean array does not broadcast. `np.where` and `np.broadcast_to` do.",
 )
-TRANSPOSED = Mistake(
-    "mask-transposed",
-    "Your mask is applied with its rows and columns swapped.",
-    "Its rows are queries and its columns are keys, just as in the scores.",
-)
-TRUTH_TEST = Mistake(
-    "mask-as-condition",
-    "Your code uses a whole array as the condition of an `if`, which NumPy refuses.",
-    "To see whether a mask was given, compare it with None using `is`. To treat rows or entries "
-    "differently, use `np.where`.",
-)
-REQUIRED = Mistake(
-    "mask-none-not-handled",
-    "Your answer works with a mask, but not without one.",
-    "`mask=None` means that everything is allowed. Deal with that case before you use the mask.",
-)
-INFINITY_TIMES_ZERO = Mistake(
-    "mask-times-infinity",
-    "With a mask, even rows that have allowed keys become NaN.",
-    "0 times infinity is NaN, so -inf cannot be switched on and off by multiplying. Choose between "
-    "the score and -inf entry by entry.",
+BY_INDEX = {BLOCKING: "indexed(scores, mask, -np.inf)"}
+all_three.wrong(NO_BROADCAST, by_index=BY_INDEX | {ZEROING: "np.nan_to_num(shares)"})
+attention_and_cross.wrong(NO_BROADCAST, by_index_and_nan_row=BY_INDEX | NOT_ZEROED)
+attention_only.wrong(
+    NO_BROADCAST, by_index_and_even_row=NOT_ZEROED | {BLOCKING: "indexed(scores, mask, -1e9)"}
 )
 
+# Rows with nothing allowed.
+EMPTY_NAN = Mistake(
+    "blocked-row-nan",
+    "A row with nothing allowed gives NaN.",
+    "Softmax of a row of -inf is 0 / 0. Find such rows from the mask and give them zeros. "
+    "Multiplying NaN by 0 does not remove it.",
+)
+attention_and_cross.wrong(EMPTY_NAN, nan_row=NOT_ZEROED)
+attention_only.wrong(
+    EMPTY_NAN,
+    renormalised=RENORMALISED,
+    unshifted=NOT_ZEROED | {"softmax(masked)": "normalised(np.exp(masked))"},
+    mixes_before_zeroing={"weights @ V": "shares @ V"},
+)
+attention_and_cross.wrong(
+    Mistake(
+        "blocked-row-gets-weight",
+        "A row with nothing allowed still shares out a weight of 1 among blocked keys.",
+        "Softmax makes any row of finite scores sum to 1, however negative they are. Such a row "
+        "needs zeros of its own.",
+    ),
+    finite_fill=FINITE_FILL | NOT_ZEROED,
+    finite_penalty=NOT_ZEROED
+    | {BLOCKING: "scores + (np.zeros(1) if mask is None else np.where(mask, 0, -1e9))"},
+)
+attention_only.wrong(
+    Mistake(
+        "output-ignores-mask",
+        "Your weights are right, but your output still holds values that the mask blocks.",
+        "Finish the weights first, empty rows included, and mix the values with those very "
+        "weights.",
+    ),
+    mixes_unmasked={"weights @ V": "softmax(scores) @ V"},
+    mixes_even_row=FINITE_FILL | {"weights @ V": "shares @ V"},
+)
 
-def indexed(scores: Array, mask: Mask, fill: float = -np.inf) -> Array:
-    if mask is not None:
-        scores[~mask] = fill
-    return softmax(scores)
+# Very large scores.
+FILL_TOO_SMALL = Mistake(
+    "mask-fill-too-small",
+    "Your mask works for ordinary scores, but fails when the allowed ones are very negative.",
+    "A real score can lie below the number that you block with. Use one that none can undercut.",
+)
+attention_and_self.wrong(
+    FILL_TOO_SMALL,
+    small_fill={"-np.inf": "-1e4", ZEROING: "shares * np.any(allowed, axis=-1, keepdims=True)"},
+)
+attention_only.wrong(FILL_TOO_SMALL, small_fill_then_zeroed={"-np.inf": "-1e4"})
+BLOCKED_SETS_SHIFT = Mistake(
+    "blocked-score-sets-shift",
+    "When a blocked score is far above the allowed ones, the row loses all its weight.",
+    "The allowed entries underflow to 0 before you remove the blocked one. Mask first, so that a "
+    "blocked score plays no part in the softmax.",
+)
+attention_and_self.wrong(
+    BLOCKED_SETS_SHIFT,
+    renormalised_cleaned=NOT_BLOCKED | {ZEROING: f"np.nan_to_num(normalised({ZEROING}))"},
+)
+# A causal mask has no empty row, so here the NaN comes from underflow alone.
+self_only.wrong(BLOCKED_SETS_SHIFT, renormalised=RENORMALISED)
 
-
-@wrong("attention", IGNORED)
-def ignored(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(softmax(scaled(Q, K)), V)
-
-
-@wrong("cross_attention", IGNORED)
-def cross_ignored(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(ignored, *args, **kwargs)
-
-
-@wrong("attention", INVERTED)
-def inverted(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(weigh(scaled(Q, K), None if mask is None else ~mask), V)
-
-
-@wrong("cross_attention", INVERTED)
-def cross_inverted(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(inverted, *args, **kwargs)
-
-
-@wrong("attention", TRANSPOSED)
-def transposed(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(weigh(scaled(Q, K), None if mask is None else mask.T), V)
-
-
-@wrong("cross_attention", TRANSPOSED)
-def cross_transposed(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(transposed, *args, **kwargs)
-
-
-@wrong("attention", ZERO_SCORE)
-def zeroed(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(softmax(keep(scaled(Q, K), mask)), V)
-
-
-@wrong("self_attention", ZERO_SCORE)
-def self_zeroed(*args: Any, **kwargs: Any) -> Pair:
-    return as_self(zeroed, *args, **kwargs)
-
-
-@wrong("cross_attention", ZERO_SCORE)
-def cross_zeroed(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(zeroed, *args, **kwargs)
-
-
-@wrong("attention", ADDED)
-def added(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(softmax(scaled(Q, K) + (0 if mask is None else mask)), V)
-
-
-@wrong("attention", INFINITY_TIMES_ZERO)
-def times_infinity(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(softmax(scaled(Q, K) + (0 if mask is None else (1 - mask) * -np.inf)), V)
-
-
-@wrong("self_attention", INFINITY_TIMES_ZERO)
-def self_times_infinity(*args: Any, **kwargs: Any) -> Pair:
-    return as_self(times_infinity, *args, **kwargs)
-
-
-@wrong("attention", AFTER_SOFTMAX)
-def masked_late(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(keep(softmax(scaled(Q, K)), mask), V)
-
-
-@wrong("self_attention", AFTER_SOFTMAX)
-def self_masked_late(*args: Any, **kwargs: Any) -> Pair:
-    return as_self(masked_late, *args, **kwargs)
-
-
-@wrong("cross_attention", AFTER_SOFTMAX)
-def cross_masked_late(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(masked_late, *args, **kwargs)
-
-
-@wrong("attention", AFTER_SOFTMAX)
-def zeroed_twice(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(keep(softmax(keep(scaled(Q, K), mask)), mask), V)
-
-
-@wrong("attention", NO_BROADCAST)
-def by_index(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(np.nan_to_num(indexed(scaled(Q, K), mask)), V)
-
-
-@wrong("self_attention", NO_BROADCAST)
-def self_by_index(*args: Any, **kwargs: Any) -> Pair:
-    return as_self(by_index, *args, **kwargs)
-
-
-@wrong("cross_attention", NO_BROADCAST)
-def cross_by_index(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(by_index, *args, **kwargs)
-
-
-@wrong("attention", NO_BROADCAST)
-def by_index_nan(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(indexed(scaled(Q, K), mask), V)
-
-
-@wrong("cross_attention", NO_BROADCAST)
-def cross_by_index_nan(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(by_index_nan, *args, **kwargs)
-
-
-@wrong("attention", NO_BROADCAST)
-def by_index_finite(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(indexed(scaled(Q, K), mask, -1e9), V)
-
-
-@wrong("attention", TRUTH_TEST)
-def if_mask(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    return mix(weigh(scaled(Q, K), mask if mask else None), V)
-
-
-@wrong("cross_attention", TRUTH_TEST)
-def cross_if_mask(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(if_mask, *args, **kwargs)
-
-
-@wrong("attention", REQUIRED)
-def where_none(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    allowed = np.asarray(mask, dtype=bool)
-    return mix(weigh(scaled(Q, K), allowed), V)
-
-
-@wrong("cross_attention", REQUIRED)
-def cross_where_none(*args: Any, **kwargs: Any) -> Pair:
-    return as_cross(where_none, *args, **kwargs)
-
-
-@wrong("attention", REQUIRED)
-def inverts_none(Q: Array, K: Array, V: Array, mask: Mask = None) -> Pair:
-    blocked = ~mask  # type: ignore[operator]
-    return mix(weigh(scaled(Q, K), ~blocked), V)
+# Building the causal mask.
+TRIANGLE = "np.tri(n, dtype=bool)"
+ONLY_LATER = {TRIANGLE: "~np.tri(n, dtype=bool)"}
+ONLY_EARLIER = {TRIANGLE: "np.tri(n, k=-1, dtype=bool)"}
+self_only.wrong(
+    Mistake(
+        "causal-ignored",
+        "With causal=True your tokens still attend to later ones, just as without it.",
+        "Build a mask when causal is true, and check that it reaches the scores.",
+    ),
+    never_causal={"W_v, visible": "W_v"},
+)
+self_only.wrong(
+    Mistake(
+        "always-causal",
+        "Later tokens are blocked even when causal=True was not asked for.",
+        "The default is False, and then nothing is blocked. Check the signature and your "
+        "condition.",
+    ),
+    always_causal={"if causal else None": ""},
+    negated={"if causal": "if not causal"},
+    causal_by_default={"causal: bool = False": "causal: bool = True"},
+)
+self_only.wrong(
+    Mistake(
+        "causal-wrong-triangle",
+        "Your tokens attend to later tokens instead of earlier ones.",
+        "Row i is the query, and True means 'may attend'. Print your mask for three tokens and "
+        "compare it with the table in the lesson.",
+    ),
+    upper={TRIANGLE: "np.tri(n, dtype=bool).T"},
+    strictly_upper=ONLY_LATER,
+    strictly_upper_and_nan_row=ONLY_LATER | NOT_ZEROED,
+    strictly_upper_and_even_row=ONLY_LATER | NOT_ZEROED | FINITE_FILL,
+)
+self_only.wrong(
+    Mistake(
+        "causal-off-by-one",
+        "Your causal mask ends one position too early or too late.",
+        "A token sees itself, but not the token after it. Check the diagonal of your mask.",
+    ),
+    not_itself=ONLY_EARLIER,
+    not_itself_and_nan_row=ONLY_EARLIER | NOT_ZEROED,
+    not_itself_and_even_row=ONLY_EARLIER | NOT_ZEROED | FINITE_FILL,
+    one_ahead={TRIANGLE: "np.tri(n, k=1, dtype=bool)"},
+)
+self_only.wrong(
+    Mistake(
+        "causal-mask-size",
+        "Your causal mask is built from another axis of X than the tokens.",
+        "The tokens are on the second axis from the end, however many batch axes come first.",
+    ),
+    by_len={"X.shape[-2]": "len(X)"},
+    by_axis_1={"X.shape[-2]": "X.shape[1]"},
+    by_width={"X.shape[-2]": "X.shape[-1]"},
+)
+self_only.wrong(
+    Mistake(
+        "mask-not-boolean",
+        "Your causal mask holds floats, which `~` and `|` refuse.",
+        "A mask is boolean. Functions such as `np.ones` make floats unless you give a dtype.",
+    ),
+    inverts_floats={TRIANGLE: "~np.triu(np.ones((n, n)), k=1)"},
+    joins_floats={TRIANGLE: "np.tri(n) | ~np.tri(n).any(axis=-1, keepdims=True)"},
+)
+self_only.wrong(
+    Mistake(
+        "causal-flag-as-mask",
+        "You pass `causal` itself as the mask.",
+        "`causal` only says whether to build a mask. The mask is an (n, n) array.",
+    ),
+    flag_as_mask={f"{TRIANGLE} if causal else None": "np.array(causal)"},
+    flag_as_array={f"{TRIANGLE} if causal else None": "causal.any(axis=-1, keepdims=True)"},
+)

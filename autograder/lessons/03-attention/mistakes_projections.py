@@ -1,84 +1,224 @@
-"""Mistakes in making Q, K and V: the wrong matrix, the wrong product, or none."""
+"""Wrong ways to make Q, K and V in `project`, `self_attention` and `cross_attention`."""
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, wrong
+from qkv_grader.authoring import Mistake, edits_of, right, wrong
 
-from .steps import (
-    Array,
-    Mask,
-    Pair,
-    attend,
-    triangle,
-)
+from .mistakes_attention import Array, Pair, attend
 
+
+# Under its exercise's name, marking would swap it for the reference in the two answers below.
+@right("project")
+def make_qkv(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, Array, Array]:
+    Q = X @ W_q  # (..., n, d_k)
+    K = X @ W_k  # (..., n, d_k)
+    V = X @ W_v  # (..., n, d_v)
+    return Q, K, V
+
+
+def self_attention(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
+    Q, K, V = make_qkv(X, W_q, W_k, W_v)
+    mask = np.tri(X.shape[-2], dtype=bool) if causal else None
+    output, weights = attend(Q, K, V, mask)
+    return output, weights
+
+
+def cross_attention(
+    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Array | None = None
+) -> Pair:
+    Q = X @ W_q  # (..., n_q, d_k)
+    K = memory @ W_k  # (..., n_k, d_k)
+    V = memory @ W_v  # (..., n_k, d_v)
+    return attend(Q, K, V, mask)
+
+
+all_three = edits_of(make_qkv, self_attention, cross_attention)
+project_only = edits_of(make_qkv)
+self_only = edits_of(self_attention)
+cross_only = edits_of(cross_attention)
+project_and_self = edits_of(make_qkv, self_attention)
+self_and_cross = edits_of(self_attention, cross_attention)
+
+# Which matrix makes what.
 REUSED = Mistake(
     "matrix-reused",
     "One projection matrix serves two roles, and another is never used.",
     "Q, K and V each have a matrix of their own. Look for a copied line that kept the old name.",
 )
-TRANSPOSED = Mistake(
-    "projection-transposed",
-    "You project with the transposes of the matrices.",
-    "Here a matrix has the shape (d_in, d_out), so it already fits the rows of X. Some libraries "
-    "store it the other way round.",
-)
-ON_THE_LEFT = Mistake(
-    "matrix-on-the-left",
-    "Your projection matrices stand to the left of X, as if tokens were columns.",
-    "Tokens are rows here. Line up the shapes so that the number of tokens stays in front.",
-)
-ELEMENTWISE = Mistake(
-    "elementwise-projection",
-    "You multiply X by the matrices entry by entry.",
-    "A projection is a matrix product. In NumPy `*` is not one.",
-)
-SCALED = Mistake(
-    "projection-scaled",
-    "Your projections are divided by the square root of a width.",
-    "The scaling belongs to the scores, in the next exercise. A projection is just the product.",
-)
-CHAINED = Mistake(
-    "projections-chained",
-    "Your K and V are projections of an earlier result instead of X.",
-    "All three start from the same X. Check that no line overwrites it.",
-)
-EQUAL_SPLIT = Mistake(
-    "assumes-equal-widths",
-    "Your answer works only when d_v equals d_k.",
-    "If you join the matrices into one, take the width of each part from its own matrix.",
-)
-FLAT_ONLY = Mistake(
-    "projection-loses-batch",
-    "Your projection is right for one sequence, but merges the batch axes with the tokens.",
-    "The matrix product handles batch axes by itself. No reshape is needed.",
+all_three.wrong(REUSED, keys_by_query_matrix={"@ W_k": "@ W_q"})
+project_and_self.wrong(REUSED, one_matrix={"@ W_k": "@ W_q", "@ W_v": "@ W_q"})
+project_only.wrong(
+    REUSED, values_by_key_matrix={"@ W_v": "@ W_k"}, values_by_query_matrix={"@ W_v": "@ W_q"}
 )
 UNPROJECTED = Mistake(
     "not-projected",
     "At least one of Q, K and V is the raw input, with no projection.",
     "Check that each of the three matrices is used, and that attention gets the products.",
 )
-MATRICES_SWAPPED = Mistake(
-    "key-value-swapped",
-    "Keys and values have changed places: W_v decides where to look, and W_k what is fetched.",
-    "Compare the order in which you make or unpack Q, K and V with the order that you pass them.",
+all_three.wrong(UNPROJECTED, raw_values={"@ W_v": ""})
+self_and_cross.wrong(UNPROJECTED, raw_inputs={"@ W_q": "", "@ W_k": "", "@ W_v": ""})
+self_and_cross.wrong(
+    Mistake(
+        "key-value-swapped",
+        "Keys and values have changed places: W_v decides where to look, and W_k what is fetched.",
+        "Compare the order in which you make or unpack Q, K and V with the order that you pass "
+        "them.",
+    ),
+    values_as_keys={"@ W_k": "@ W_v", "@ W_v": "@ W_k"},
 )
-RESIDUAL = Mistake(
-    "input-added",
-    "Your output has X added to it.",
-    "A full Transformer adds the input back, but outside attention. Return only the mix of the "
-    "values.",
+cross_only.wrong(
+    Mistake(
+        "query-key-matrices-swapped",
+        "Your queries are made with W_k and your keys with W_q.",
+        "X asks, so it goes through the query matrix. The memory goes through the other two.",
+    ),
+    key_matrix_asks={"@ W_q": "@ W_k", "@ W_k": "@ W_q"},
 )
-PACKED = Mistake(
-    "projections-packed",
-    "Your three projections are right, but you pack them into one array or a dict.",
-    "Return a tuple. One array could not hold them when d_v differs from d_k.",
+
+# The products, and what is returned.
+all_three.wrong(
+    Mistake(
+        "projection-transposed",
+        "You project with the transposes of the matrices.",
+        "Here a matrix has the shape (d_in, d_out), so it already fits the rows of X. Some "
+        "libraries store it the other way round.",
+    ),
+    transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T"},
 )
-KEYS_TURNED = Mistake(
-    "keys-transposed-early",
-    "Your K is transposed already.",
-    "Q, K and V all have a row for each token. The transpose belongs to the scores, in the next "
-    "exercise.",
+project_only.wrong(
+    Mistake(
+        "matrix-on-the-left",
+        "Your projection matrices stand to the left of X, as if tokens were columns.",
+        "Tokens are rows here. Line up the shapes so that the number of tokens stays in front.",
+    ),
+    from_left={"X @ W_q": "W_q @ X", "X @ W_k": "W_k @ X", "X @ W_v": "W_v @ X"},
+    column_tokens={"X @ W_q": "W_q.T @ X.T", "X @ W_k": "W_k.T @ X.T", "X @ W_v": "W_v.T @ X.T"},
+)
+project_only.wrong(
+    Mistake(
+        "elementwise-projection",
+        "You multiply X by the matrices entry by entry.",
+        "A projection is a matrix product. In NumPy `*` is not one.",
+    ),
+    starred={"@": "*"},
+)
+project_only.wrong(
+    Mistake(
+        "projection-scaled",
+        "Your projections are divided by the square root of a width.",
+        "The scaling belongs to the scores, in the next exercise. A projection is just the "
+        "product.",
+    ),
+    queries_by_d_k={"X @ W_q": "X @ W_q / W_q.shape[1] ** 0.5"},
+    all_by_d_k={"Q, K, V": "tuple(part / W_q.shape[1] ** 0.5 for part in (Q, K, V))"},
+    all_by_d={"Q, K, V": "tuple(part / len(W_q) ** 0.5 for part in (Q, K, V))"},
+)
+project_only.wrong(
+    Mistake(
+        "projections-chained",
+        "Your K and V are projections of an earlier result instead of X.",
+        "All three start from the same X. Check that no line overwrites it.",
+    ),
+    chained={"X @ W_k": "Q @ W_k", "X @ W_v": "K @ W_v"},
+)
+project_only.wrong(
+    Mistake(
+        "projection-loses-batch",
+        "Your projection is right for one sequence, but merges the batch axes with the tokens.",
+        "The matrix product handles batch axes by itself. No reshape is needed.",
+    ),
+    flattened={"X @": "X.reshape(-1, X.shape[-1]) @"},
+)
+project_only.wrong(
+    Mistake(
+        "keys-transposed-early",
+        "Your K is transposed already.",
+        "Q, K and V all have a row for each token. The transpose belongs to the scores, in the "
+        "next exercise.",
+    ),
+    turned_keys={"X @ W_k": "(X @ W_k).T"},
+)
+project_only.wrong(
+    Mistake(
+        "projections-packed",
+        "Your three projections are right, but you pack them into one array or a dict.",
+        "Return a tuple. One array could not hold them when d_v differs from d_k.",
+    ),
+    stacked={"Q, K, V": "np.array([Q, K, V])"},
+    named={"Q, K, V": "dict(Q=Q, K=K, V=V)"},
+)
+self_only.wrong(
+    Mistake(
+        "input-added",
+        "Your output has X added to it.",
+        "A full Transformer adds the input back, but outside attention. Return only the mix of the "
+        "values.",
+    ),
+    with_residual={"return output, weights": "return output + X, weights"},
+)
+
+# Which sequence plays which role.
+cross_only.wrong(
+    Mistake(
+        "values-from-x",
+        "Your values come from X instead of the memory.",
+        "Weight j belongs to key j, so value j must describe the same token of the same sequence.",
+    ),
+    own_values={"memory @ W_v": "X @ W_v"},
+)
+cross_only.wrong(
+    Mistake(
+        "keys-from-x",
+        "Your keys come from X instead of the memory.",
+        "X only asks. What it searches through belongs to the other sequence.",
+    ),
+    own_keys={"memory @ W_k": "X @ W_k"},
+)
+cross_only.wrong(
+    Mistake(
+        "one-sequence-only",
+        "You compute self-attention on one of the two inputs and never use the other.",
+        "Cross-attention needs both. The table in the lesson says which role each one plays.",
+    ),
+    only_x={"memory @": "X @"},
+    only_memory={"X @": "memory @"},
+)
+cross_only.wrong(
+    Mistake(
+        "sequences-swapped",
+        "Your queries come from the memory, and your keys and values from X.",
+        "The output needs one row for each token of X. Which role decides the number of rows?",
+    ),
+    memory_asks={"X @": "memory @", "memory @": "X @"},
+)
+cross_only.wrong(
+    Mistake(
+        "assumes-equal-inputs",
+        "Your answer works only when X and the memory have the same width.",
+        "`project` multiplies its input by all three matrices, even the ones that do not fit it. "
+        "Make only the three products that you need.",
+    ),
+    projects_both={
+        "X @ W_q": "make_qkv(X, W_q, W_k, W_v)[0]",
+        "memory @ W_k": "make_qkv(memory, W_q, W_k, W_v)[1]",
+    },
+)
+cross_only.wrong(
+    Mistake(
+        "causal-cross-attention",
+        "You block part of the memory although no mask was given.",
+        "The memory is there in full from the start, so it has no future to hide. Use only the "
+        "mask that is passed in.",
+    ),
+    hides_later_memory={
+        "V, mask": "V, np.tri(Q.shape[-2], K.shape[-2], dtype=bool) if mask is None else mask"
+    },
+)
+
+EQUAL_SPLIT = Mistake(
+    "assumes-equal-widths",
+    "Your answer works only when d_v equals d_k.",
+    "If you join the matrices into one, take the width of each part from its own matrix.",
 )
 NO_ELLIPSIS = Mistake(
     "einsum-without-batch",
@@ -87,167 +227,11 @@ NO_ELLIPSIS = Mistake(
 )
 
 
-@wrong("project", REUSED)
-def tied(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_q, X @ W_v
-
-
-@wrong("self_attention", REUSED)
-def self_tied(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X @ W_q, X @ W_q, X @ W_v, triangle(X, causal))
-
-
-@wrong("cross_attention", REUSED)
-def cross_tied(
-    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Mask = None
-) -> Pair:
-    return attend(X @ W_q, memory @ W_q, memory @ W_v, mask)
-
-
-@wrong("project", REUSED)
-def values_by_key_matrix(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_k, X @ W_k
-
-
-@wrong("project", REUSED)
-def values_by_query_matrix(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_k, X @ W_q
-
-
-@wrong("project", REUSED)
-def one_matrix(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_q, X @ W_q
-
-
-@wrong("self_attention", REUSED)
-def self_one_matrix(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X @ W_q, X @ W_q, X @ W_q, triangle(X, causal))
-
-
-@wrong("project", TRANSPOSED)
-def flipped(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q.T, X @ W_k.T, X @ W_v.T
-
-
-@wrong("self_attention", TRANSPOSED)
-def self_flipped(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X @ W_q.T, X @ W_k.T, X @ W_v.T, triangle(X, causal))
-
-
-@wrong("cross_attention", TRANSPOSED)
-def cross_flipped(
-    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Mask = None
-) -> Pair:
-    return attend(X @ W_q.T, memory @ W_k.T, memory @ W_v.T, mask)
-
-
-@wrong("project", ON_THE_LEFT)
-def from_left(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return W_q @ X, W_k @ X, W_v @ X
-
-
-@wrong("project", ON_THE_LEFT)
-def column_tokens(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return W_q.T @ X.T, W_k.T @ X.T, W_v.T @ X.T
-
-
-@wrong("project", ELEMENTWISE)
-def starred(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X * W_q, X * W_k, X * W_v
-
-
-@wrong("project", SCALED)
-def scaled_queries(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q / W_q.shape[1] ** 0.5, X @ W_k, X @ W_v
-
-
-@wrong("project", SCALED)
-def scaled_by_d_k(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return tuple(X @ W / W_q.shape[1] ** 0.5 for W in (W_q, W_k, W_v))
-
-
-@wrong("project", SCALED)
-def scaled_by_d(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return tuple(X @ W / len(W) ** 0.5 for W in (W_q, W_k, W_v))
-
-
-@wrong("project", CHAINED)
-def chained(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_q @ W_k, X @ W_q @ W_k @ W_v
-
-
 @wrong("project", EQUAL_SPLIT)
-def thirds(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
+def splits_in_thirds(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
     return tuple(np.split(X @ np.hstack([W_q, W_k, W_v]), 3, axis=-1))
-
-
-@wrong("project", FLAT_ONLY)
-def flattened(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return tuple(X.reshape(-1, len(W)) @ W for W in (W_q, W_k, W_v))
 
 
 @wrong("project", NO_ELLIPSIS)
 def two_subscripts(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
     return tuple(np.einsum("nd,de->ne", X, W) for W in (W_q, W_k, W_v))
-
-
-@wrong("project", PACKED)
-def stacked(X: Array, W_q: Array, W_k: Array, W_v: Array) -> Array:
-    return np.array([X @ W_q, X @ W_k, X @ W_v])
-
-
-@wrong("project", PACKED)
-def named(X: Array, W_q: Array, W_k: Array, W_v: Array) -> dict[str, Array]:
-    return {"Q": X @ W_q, "K": X @ W_k, "V": X @ W_v}
-
-
-@wrong("project", KEYS_TURNED)
-def turned_keys(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, (X @ W_k).T, X @ W_v
-
-
-@wrong("project", UNPROJECTED)
-def raw_values(X: Array, W_q: Array, W_k: Array, W_v: Array) -> tuple[Array, ...]:
-    return X @ W_q, X @ W_k, X
-
-
-@wrong("self_attention", UNPROJECTED)
-def self_raw_values(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X @ W_q, X @ W_k, X, triangle(X, causal))
-
-
-@wrong("cross_attention", UNPROJECTED)
-def cross_raw_values(
-    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Mask = None
-) -> Pair:
-    return attend(X @ W_q, memory @ W_k, memory, mask)
-
-
-@wrong("self_attention", UNPROJECTED)
-def self_raw_inputs(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X, X, X, triangle(X, causal))
-
-
-@wrong("cross_attention", UNPROJECTED)
-def cross_raw_inputs(
-    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Mask = None
-) -> Pair:
-    return attend(X, memory, memory, mask)
-
-
-@wrong("self_attention", MATRICES_SWAPPED)
-def self_values_as_keys(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    return attend(X @ W_q, X @ W_v, X @ W_k, triangle(X, causal))
-
-
-@wrong("cross_attention", MATRICES_SWAPPED)
-def cross_values_as_keys(
-    X: Array, memory: Array, W_q: Array, W_k: Array, W_v: Array, mask: Mask = None
-) -> Pair:
-    return attend(X @ W_q, memory @ W_v, memory @ W_k, mask)
-
-
-@wrong("self_attention", RESIDUAL)
-def with_residual(X: Array, W_q: Array, W_k: Array, W_v: Array, causal: bool = False) -> Pair:
-    output, weights = attend(X @ W_q, X @ W_k, X @ W_v, triangle(X, causal))
-    return output + X, weights
