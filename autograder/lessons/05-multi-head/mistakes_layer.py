@@ -1,320 +1,286 @@
-"""Wrong multi-head attention layers. Most replace one step before or after the heads attend."""
+"""Wrong answers to `multi_head_attention`, apart from its mask."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn.functional import multi_head_attention_forward as library_layer
 
-from qkv import mistakes
-from qkv_grader.authoring import Mistake, wrong
-
-Step = Callable[..., Any]
+from qkv.mistakes import LIBRARY_SHORTCUT, LOSES_PRECISION, NO_GRADIENT
+from qkv_grader.authoring import Mistake, edits_of, wrong
 
 
-def _split(x: Tensor, n_heads: int) -> Tensor:
-    return x.unflatten(-1, (n_heads, -1)).transpose(1, 2)
-
-
-def _merge(h: Tensor) -> Tensor:
-    return h.transpose(1, 2).flatten(2)
-
-
-def _masked(scores: Tensor, mask: Tensor) -> Tensor:
-    return scores.masked_fill(~mask, -math.inf).softmax(-1).masked_fill(~mask, 0)
-
-
-def _layer(
-    X: Tensor,
-    W_q: Tensor,
-    W_k: Tensor,
-    W_v: Tensor,
-    W_o: Tensor,
-    n_heads: int,
-    mask: Any = None,
-    *,
-    project: Step = torch.matmul,
-    split: Step = _split,
-    merge: Step = _merge,
-    mix: Step = torch.matmul,
-) -> Any:
-    Q, K, V = (split(project(X, W), n_heads) for W in (W_q, W_k, W_v))
-    scores = Q @ K.mT / math.sqrt(Q.shape[-1])
-    P = scores.softmax(-1) if mask is None else _masked(scores, mask)
-    return mix(merge(P @ V), W_o)
-
-
-def _pour(x: Tensor, n_heads: int) -> Tensor:
-    return x.reshape(x.shape[0], n_heads, x.shape[1], -1)
-
-
-def _pour_back(h: Tensor) -> Tensor:
-    return h.reshape(h.shape[0], h.shape[2], -1)
-
-
-def _interleave(x: Tensor, n_heads: int) -> Tensor:
-    return x.unflatten(-1, (-1, n_heads)).permute(0, 3, 1, 2)
-
-
-POURED = Mistake(
-    "heads-reshaped-without-transpose",
-    "A reshape stands in for a transpose where you split or join the heads, so features move "
-    "from one token to another.",
-    "Test the two steps alone on numbers that you can follow, or call your `split_heads` and "
-    "`concat_heads`.",
-)
-
-
-@wrong("multi_head_attention", POURED)
-def split_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=_pour)
-
-
-@wrong("multi_head_attention", POURED)
-def merged_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=_pour_back)
-
-
-@wrong("multi_head_attention", POURED)
-def both_by_reshape(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=_pour, merge=_pour_back)
-
-
-ACROSS_HEADS = Mistake(
-    "attends-across-heads",
-    "Each token attends over its own heads, and never sees another token.",
-    "`@` works on the last two axes. They should be tokens and features, with the heads in front.",
-)
-
-
-@wrong("multi_head_attention", ACROSS_HEADS)
-def heads_left_behind_tokens(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, split=lambda x, H: x.unflatten(-1, (H, -1)), merge=lambda h: h.flatten(2)
-    )
-
-
-INTERLEAVED = Mistake(
-    "layer-interleaves-heads",
-    "Where you split or join the heads, neighbouring columns go to different heads.",
-    "A head owns a run of columns, and W_o expects the heads one after another.",
-)
-
-
-@wrong("multi_head_attention", INTERLEAVED)
-def split_interleaved(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=_interleave)
-
-
-@wrong("multi_head_attention", INTERLEAVED)
-def merged_interleaved(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=lambda h: h.permute(0, 2, 3, 1).flatten(2))
-
-
-@wrong("multi_head_attention", INTERLEAVED)
-def both_interleaved(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, split=_interleave, merge=lambda h: h.permute(0, 2, 3, 1).flatten(2)
-    )
-
-
-ONE_HEAD = Mistake(
-    "heads-not-separate",
-    "All your heads use the same attention weights.",
-    "Split Q, K and V before you take the dot products, so that each head has its own scores and "
-    "its own softmax.",
-)
-
-
-@wrong("multi_head_attention", ONE_HEAD)
-def one_wide_head(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=lambda x, H: x[:, None])
-
-
-@wrong("multi_head_attention", ONE_HEAD)
-def one_wide_head_scaled_as_many(
+def multi_head_attention(
     X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, W_o: Tensor, n_heads: int, mask: Any = None
-) -> Any:
-    return _layer(
-        X, W_q * math.sqrt(n_heads), W_k, W_v, W_o, n_heads, mask, split=lambda x, H: x[:, None]
-    )
+) -> Tensor:
+    B, T, d_model = X.shape
+
+    def split(x: Tensor) -> Tensor:
+        cut = x.view(B, T, n_heads, -1)
+        return cut.transpose(1, 2)  # (B, H, T, D)
+
+    Q = split(X @ W_q)
+    K = split(X @ W_k)
+    V = split(X @ W_v)
+    d_k = Q.shape[-1]
+    scores = Q @ K.mT / math.sqrt(d_k)  # (B, H, T, T)
+    P = weigh(scores, mask)
+    heads = P @ V
+    joined = heads.transpose(1, 2).flatten(2)  # (B, T, H·d_v)
+    return joined @ W_o
 
 
-@wrong("multi_head_attention", ONE_HEAD)
-def first_head_for_all(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, split=lambda x, H: _split(x, H)[:, [0] * H])
+def weigh(scores: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None:
+        return scores.softmax(-1)
+    masked = scores.masked_fill(~mask, -math.inf)
+    weights = masked.softmax(-1)
+    return weights.masked_fill(~mask, 0)  # A row with nothing allowed was NaN.
 
 
-POOLED = Mistake(
-    "layer-pools-heads",
-    "You average or add up the heads, where they should be laid end to end.",
-    "W_o has a row for every feature of every head. Give it all of them, unmixed.",
+def normalised(powers: Tensor) -> Tensor:
+    totals = powers.sum(-1, keepdim=True)
+    return powers / totals.masked_fill(totals == 0, 1)
+
+
+layer = edits_of(multi_head_attention)
+
+# Projecting, splitting and joining.
+
+SPLIT_POURED = {"cut.transpose(1, 2)": "x.reshape(B, n_heads, T, -1)"}
+JOIN_POURED = {"heads.transpose(1, 2).flatten(2)": "heads.reshape(B, T, -1)"}
+layer.wrong(
+    Mistake(
+        "heads-reshaped-without-transpose",
+        "A reshape stands in for a transpose where you split or join the heads, so features move "
+        "from one token to another.",
+        "Test the two steps alone on numbers that you can follow, or call your `split_heads` and "
+        "`concat_heads`.",
+    ),
+    split_by_reshape=SPLIT_POURED,
+    joined_by_reshape=JOIN_POURED,
+    both_by_reshape=SPLIT_POURED | JOIN_POURED,
+)
+layer.wrong(
+    Mistake(
+        "attends-across-heads",
+        "Each token attends over its own heads, and never sees another token.",
+        "`@` works on the last two axes. They should be tokens and features, with the heads in "
+        "front.",
+    ),
+    heads_left_behind_tokens={".transpose(1, 2)": ""},
+)
+SPLIT_INTERLEAVED = {"cut.transpose(1, 2)": "x.view(B, T, -1, n_heads).permute(0, 3, 1, 2)"}
+JOIN_INTERLEAVED = {"heads.transpose(1, 2)": "heads.permute(0, 2, 3, 1)"}
+layer.wrong(
+    Mistake(
+        "layer-interleaves-heads",
+        "Where you split or join the heads, neighbouring columns go to different heads.",
+        "A head owns a run of columns, and W_o expects the heads one after another.",
+    ),
+    split_interleaved=SPLIT_INTERLEAVED,
+    joined_interleaved=JOIN_INTERLEAVED,
+    both_interleaved=SPLIT_INTERLEAVED | JOIN_INTERLEAVED,
+)
+layer.wrong(
+    Mistake(
+        "heads-not-separate",
+        "All your heads use the same attention weights.",
+        "Split Q, K and V before you take the dot products, so that each head has its own scores "
+        "and its own softmax.",
+    ),
+    one_wide_head={"(B, T, n_heads, -1)": "(B, T, 1, -1)"},
+    one_wide_head_scaled_as_many={
+        "(B, T, n_heads, -1)": "(B, T, 1, -1)",
+        "sqrt(d_k)": "sqrt(d_k // n_heads)",
+    },
+    first_head_for_all={"return cut": "return cut[:, :, [0] * n_heads]"},
+)
+layer.wrong(
+    Mistake(
+        "layer-pools-heads",
+        "You average or add up the heads, where they should be laid end to end.",
+        "W_o has a row for every feature of every head. Give it all of them, unmixed.",
+    ),
+    averaged={"transpose(1, 2).flatten(2)": "mean(1)"},
+    summed={"transpose(1, 2).flatten(2)": "sum(1)"},
+    average_repeated={"transpose(1, 2).flatten(2)": "mean(1).repeat(1, 1, n_heads)"},
+)
+layer.wrong(
+    Mistake(
+        "output-projection-missing",
+        "You return the concatenated heads. W_o is never applied.",
+        "One more step mixes the heads and brings the width back to d_model.",
+    ),
+    without_w_o={"@ W_o": ""},
+)
+layer.wrong(
+    Mistake(
+        "layer-weights-transposed",
+        "You multiply by the transpose of a weight matrix.",
+        "Here a projection is X @ W, with W of shape (d_in, d_out). `torch.nn.functional.linear` "
+        "expects it the other way round.",
+    ),
+    output_transposed={"@ W_o": "@ W_o.T"},
+    inputs_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T"},
+    all_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T", "@ W_o": "@ W_o.T"},
+)
+layer.wrong(
+    Mistake(
+        "layer-roles-confused",
+        "Queries, keys and values are not each in their own place: two are swapped, or one is used "
+        "twice.",
+        "Check which matrix makes each of Q, K and V. A row of the scores belongs to a query, and "
+        "the weights mix the values.",
+    ),
+    keys_times_queries={"Q @ K": "K @ Q"},
+    keys_from_query_weights={"@ W_k": "@ W_q"},
+    keys_as_values={"P @ V": "P @ K"},
+    keys_and_values_swapped={"@ W_k": "@ W_v", "@ W_v": "@ W_k"},
+)
+layer.wrong(
+    Mistake(
+        "layer-adds-input",
+        "You add X to the output.",
+        "A transformer does that outside this layer. Return only what W_o produces.",
+    ),
+    with_residual={"joined @ W_o": "X + joined @ W_o"},
+)
+layer.wrong(
+    Mistake(
+        "layer-assumes-equal-widths",
+        "Your layer works only when the heads have the width that you assume: d_model / H, or the "
+        "same for keys and values.",
+        "Take each width from the tensor that you are splitting or joining.",
+    ),
+    split_by_model_width={"(B, T, n_heads, -1)": "(B, T, n_heads, d_model // n_heads)"},
+    split_by_key_width={"(B, T, n_heads, -1)": "(B, T, n_heads, W_q.shape[1] // n_heads)"},
+    joined_to_model_width={"flatten(2)": "reshape(B, T, d_model)"},
+)
+layer.wrong(
+    Mistake(
+        "layer-views-a-transpose",
+        "`view` fails on the transposed heads, whose numbers do not lie in memory in the order "
+        "that it needs.",
+        "Use a way of changing the shape that may copy, or call your `concat_heads`.",
+    ),
+    joined_by_view={"flatten(2)": "view(B, T, -1)"},
+)
+layer.wrong(NO_GRADIENT, output_detached={"joined @ W_o": "(joined @ W_o).detach()"})
+layer.wrong(LOSES_PRECISION, output_in_float32={"joined @ W_o": "(joined @ W_o).float()"})
+
+# From the dot products to the weights.
+
+layer.wrong(
+    Mistake(
+        "heads-not-scaled",
+        "Your scores enter the softmax unscaled.",
+        "Each head needs the same scaling as single-head attention, before the softmax.",
+    ),
+    unscaled={"/ math.sqrt(d_k)": ""},
+)
+layer.wrong(
+    Mistake(
+        "heads-scaled-by-wrong-size",
+        "You divide the scores by the square root of a size that is not d_k, the width of one "
+        "head's queries.",
+        "Count the terms in one head's dot product. Read that size from Q after the split.",
+    ),
+    by_model_width={"Q.shape[-1]": "d_model"},
+    by_fused_width={"Q.shape[-1]": "W_q.shape[-1]"},
+    by_value_width={"Q.shape[-1]": "V.shape[-1]"},
+    by_share_of_model={"Q.shape[-1]": "d_model // n_heads"},
+    by_head_count={"Q.shape[-1]": "n_heads"},
+    by_length={"Q.shape[-1]": "T"},
+)
+layer.wrong(
+    Mistake(
+        "heads-scaled-by-wrong-power",
+        "You scale by the right size, d_k, but do not divide by its square root.",
+        "Check the power and the direction. Without brackets, `** 1/2` is no root.",
+    ),
+    without_root={"math.sqrt(d_k)": "d_k"},
+    multiplied_by_root={"/ math.sqrt(d_k)": "* math.sqrt(d_k)"},
+    root_without_brackets={"math.sqrt(d_k)": "d_k ** 1/2"},
+)
+layer.wrong(
+    Mistake(
+        "heads-scaled-after-softmax",
+        "You divide by √d_k after the softmax, so the weights do not sum to 1.",
+        "The order is scores, scale, mask, softmax.",
+    ),
+    scaled_late={"/ math.sqrt(d_k)": "", "P @ V": "P / math.sqrt(d_k) @ V"},
+)
+layer.wrong(
+    Mistake(
+        "heads-softmax-axis",
+        "Your weights sum to 1 along an axis that is not the keys'.",
+        "The scores have the axes (sample, head, query, key). Each query shares out its weight "
+        "among the keys.",
+    ),
+    over_queries={"softmax(-1)": "softmax(-2)"},
+    over_heads={"softmax(-1)": "softmax(1)"},
+    over_samples={"softmax(-1)": "softmax(0)"},
+)
+layer.wrong(
+    Mistake(
+        "heads-weights-transposed",
+        "You mix the values with the transpose of the weights.",
+        "A row of P belongs to one query, and already has one entry for each row of V.",
+    ),
+    mixed_by_columns={"P @ V": "P.mT @ V"},
+)
+layer.wrong(
+    Mistake(
+        "heads-softmax-count",
+        "The values are not mixed by one softmax of the scores: it is missing, or applied twice.",
+        "Follow the scores through your code. They should pass through exactly one softmax.",
+    ),
+    no_softmax={".softmax(-1)": ""},
+    softmax_twice={"weigh(scores, mask)": "weigh(weigh(scores, mask), mask)"},
+)
+layer.wrong(
+    Mistake(
+        "keys-fully-transposed",
+        "Your keys' axes are not in the order that the product with the queries needs.",
+        "Swap the last two axes and no others. `.T` reverses all four.",
+    ),
+    keys_reversed={"K.mT": "K.T"},
+)
+layer.wrong(
+    Mistake(
+        "torch-sqrt-of-a-number",
+        "You pass a plain number to `torch.sqrt`, which takes only tensors.",
+        "The `math` module has a square root for plain numbers.",
+    ),
+    torch_root={"math.sqrt": "torch.sqrt"},
+)
+layer.wrong(
+    Mistake(
+        "heads-softmax-overflows",
+        "Your own softmax breaks down on very large or very negative scores.",
+        "Shift each row by its own largest allowed score, as in lesson 01, or let `torch.softmax` "
+        "do it.",
+    ),
+    unshifted={"softmax(-1)": "exp()", "P @ V": "normalised(P) @ V"},
+    shifted_by_overall_maximum={
+        "weigh(scores, mask)": "normalised(weigh(scores - scores.max(), mask))",
+        "softmax(-1)": "exp()",
+    },
+)
+layer.wrong(
+    Mistake(
+        "layer-cuts-gradient",
+        "The values are right, but the gradient does not flow back through all of the layer.",
+        "Look for `.detach()`, `.data`, `.numpy()` or `torch.tensor(...)` on the way from the "
+        "inputs to the output.",
+    ),
+    weights_detached={"P @ V": "P.detach() @ V"},
 )
 
 
-@wrong("multi_head_attention", POOLED)
-def mean_of_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=lambda h: h.mean(1))
-
-
-@wrong("multi_head_attention", POOLED)
-def sum_of_heads(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=lambda h: h.sum(1))
-
-
-@wrong("multi_head_attention", POOLED)
-def mean_of_heads_repeated(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, merge=lambda h: h.mean(1).repeat(1, 1, h.shape[1]))
-
-
-NO_OUTPUT = Mistake(
-    "output-projection-missing",
-    "You return the concatenated heads. W_o is never applied.",
-    "One more step mixes the heads and brings the width back to d_model.",
-)
-
-
-@wrong("multi_head_attention", NO_OUTPUT)
-def without_output_projection(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, mix=lambda joined, W_o: joined)
-
-
-TRANSPOSED = Mistake(
-    "layer-weights-transposed",
-    "You multiply by the transpose of a weight matrix.",
-    "Here a projection is X @ W, with W of shape (d_in, d_out). `torch.nn.functional.linear` "
-    "expects it the other way round.",
-)
-
-
-@wrong("multi_head_attention", TRANSPOSED)
-def output_transposed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, mix=lambda joined, W_o: joined @ W_o.T)
-
-
-@wrong("multi_head_attention", TRANSPOSED)
-def inputs_transposed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, project=lambda X, W: X @ W.T)
-
-
-@wrong("multi_head_attention", TRANSPOSED)
-def all_transposed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, project=lambda X, W: X @ W.T, mix=lambda joined, W_o: joined @ W_o.T
-    )
-
-
-ROLES = Mistake(
-    "layer-roles-confused",
-    "Queries, keys and values are not each in their own place: two are swapped, or one is used "
-    "twice.",
-    "Check which matrix makes each of Q, K and V. A row of the scores belongs to a query, and "
-    "the weights mix the values.",
-)
-
-
-@wrong("multi_head_attention", ROLES)
-def keys_times_queries(
-    X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, *rest: Any, **kwargs: Any
-) -> Any:
-    return _layer(X, W_k, W_q, W_v, *rest, **kwargs)
-
-
-@wrong("multi_head_attention", ROLES)
-def keys_from_query_weights(
-    X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, *rest: Any, **kwargs: Any
-) -> Any:
-    return _layer(X, W_q, W_q, W_v, *rest, **kwargs)
-
-
-@wrong("multi_head_attention", ROLES)
-def keys_as_values(
-    X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, *rest: Any, **kwargs: Any
-) -> Any:
-    return _layer(X, W_q, W_k, W_k, *rest, **kwargs)
-
-
-@wrong("multi_head_attention", ROLES)
-def keys_and_values_swapped(
-    X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, *rest: Any, **kwargs: Any
-) -> Any:
-    return _layer(X, W_q, W_v, W_k, *rest, **kwargs)
-
-
-RESIDUAL = Mistake(
-    "layer-adds-input",
-    "You add X to the output.",
-    "A transformer does that outside this layer. Return only what W_o produces.",
-)
-
-
-@wrong("multi_head_attention", RESIDUAL)
-def with_residual(X: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return X + _layer(X, *rest, **kwargs)
-
-
-ASSUMED_WIDTH = Mistake(
-    "layer-assumes-equal-widths",
-    "Your layer works only when the heads have the width that you assume: d_model / H, or the "
-    "same for keys and values.",
-    "Take each width from the tensor that you are splitting or joining.",
-)
-
-
-@wrong("multi_head_attention", ASSUMED_WIDTH)
-def split_by_model_width(X: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(
-        X,
-        *rest,
-        **kwargs,
-        split=lambda x, H: x.view(*X.shape[:2], H, X.shape[2] // H).transpose(1, 2),
-    )
-
-
-@wrong("multi_head_attention", ASSUMED_WIDTH)
-def split_by_key_width(X: Tensor, W_q: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(
-        X,
-        W_q,
-        *rest,
-        **kwargs,
-        split=lambda x, H: x.view(*X.shape[:2], H, W_q.shape[1] // H).transpose(1, 2),
-    )
-
-
-@wrong("multi_head_attention", ASSUMED_WIDTH)
-def merged_to_model_width(X: Tensor, *rest: Any, **kwargs: Any) -> Any:
-    return _layer(X, *rest, **kwargs, merge=lambda h: h.transpose(1, 2).reshape(X.shape))
-
-
-VIEW = Mistake(
-    "layer-views-a-transpose",
-    "`view` fails on the transposed heads, whose numbers do not lie in memory in the order that "
-    "it needs.",
-    "Use a way of changing the shape that may copy, or call your `concat_heads`.",
-)
-
-
-@wrong("multi_head_attention", VIEW)
-def merged_by_view(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, merge=lambda h: h.transpose(1, 2).view(h.shape[0], h.shape[2], -1)
-    )
-
-
-@wrong("multi_head_attention", mistakes.NO_GRADIENT)
-def output_detached(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs).detach()
-
-
-@wrong("multi_head_attention", mistakes.LOSES_PRECISION)
-def output_in_float32(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs).float()
-
-
-@wrong("multi_head_attention", mistakes.LIBRARY_SHORTCUT)
+@wrong("multi_head_attention", LIBRARY_SHORTCUT)
 def by_library(
     X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, W_o: Tensor, n_heads: int, mask: Any = None
 ) -> Any:

@@ -1,313 +1,188 @@
-"""Multi-head attention layers that are right until they get a mask."""
+"""Answers to `multi_head_attention` that are right until they get a mask."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
-import torch
+import torch  # noqa: F401
 from torch import Tensor
 
-from qkv import mistakes
-from qkv_grader.authoring import Mistake, wrong
+from qkv.mistakes import CHANGES_ARGUMENTS
+from qkv_grader.authoring import Mistake, edits_of
+
+from .mistakes_layer import normalised  # noqa: F401
 
 
-def _layer(
-    X: Tensor,
-    W_q: Tensor,
-    W_k: Tensor,
-    W_v: Tensor,
-    W_o: Tensor,
-    n_heads: int,
-    mask: Any = None,
-    *,
-    masked: Callable[[Tensor, Tensor], Tensor],
+def multi_head_attention(
+    X: Tensor, W_q: Tensor, W_k: Tensor, W_v: Tensor, W_o: Tensor, n_heads: int, mask: Any = None
 ) -> Tensor:
     Q, K, V = ((X @ W).unflatten(-1, (n_heads, -1)).transpose(1, 2) for W in (W_q, W_k, W_v))
-    scores = Q @ K.mT / math.sqrt(Q.shape[-1])
-    P = scores.softmax(-1) if mask is None else masked(scores, mask)
-    return (P @ V).transpose(1, 2).flatten(2) @ W_o
+    scores = Q @ K.mT / math.sqrt(Q.shape[-1])  # (B, H, T, T)
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -math.inf)
+    P = scores.softmax(-1)
+    if mask is not None:
+        P = P.masked_fill(~mask, 0)  # A row with nothing allowed was NaN.
+    joined = (P @ V).transpose(1, 2).flatten(2)
+    return joined @ W_o
 
 
-def _filled(scores: Tensor, mask: Tensor, fill: float = -math.inf) -> Tensor:
-    return scores.masked_fill(~mask, fill).softmax(-1)
+layer = edits_of(multi_head_attention)
 
+# The two uses of the mask. Most edits change one or both.
+BLOCK = "scores.masked_fill(~mask, -math.inf)"
+CLEAR = ".masked_fill(~mask, 0)"
 
-def _masked(scores: Tensor, mask: Tensor) -> Tensor:
-    return _filled(scores, mask).masked_fill(~mask, 0)
-
-
-def _added(scores: Tensor, mask: Tensor) -> Tensor:
-    return (scores + torch.where(mask, 0.0, -math.inf)).softmax(-1)
-
-
-def _normalised(powers: Tensor) -> Tensor:
-    totals = powers.sum(-1, keepdim=True)
-    return powers / totals.masked_fill(totals == 0, 1)
-
-
-IGNORED = Mistake(
-    "layer-ignores-mask",
-    "The mask has no effect on your result.",
-    "Apply it to the scores before the softmax. `masked_fill` returns a new tensor, so keep what "
-    "it returns.",
+layer.wrong(
+    Mistake(
+        "layer-ignores-mask",
+        "The mask has no effect on your result.",
+        "Apply it to the scores before the softmax. `masked_fill` returns a new tensor, so keep "
+        "what it returns.",
+    ),
+    mask_unused={BLOCK: "scores", CLEAR: ""},
 )
-
-
-@wrong("multi_head_attention", IGNORED)
-def mask_unused(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: s.softmax(-1))
-
-
-INVERTED = Mistake(
-    "layer-inverts-mask",
-    "You block the keys that the mask allows, and allow those that it blocks.",
-    "Our `True` means that a key may be attended to, but `masked_fill` overwrites where it sees "
-    "`True`.",
+layer.wrong(
+    Mistake(
+        "layer-inverts-mask",
+        "You block the keys that the mask allows, and allow those that it blocks.",
+        "Our `True` means that a key may be attended to, but `masked_fill` overwrites where it "
+        "sees `True`.",
+    ),
+    inverted={"~mask": "mask"},
+    inverted_with_nan={"~mask": "mask", CLEAR: ""},
+    inverted_and_finite={BLOCK: "scores.masked_fill(mask, -1e9)", CLEAR: ""},
+    inverted_before_softmax_only={BLOCK: "scores.masked_fill(mask, -math.inf)"},
 )
-
-
-@wrong("multi_head_attention", INVERTED)
-def inverted(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, ~m))
-
-
-@wrong("multi_head_attention", INVERTED)
-def inverted_with_nan(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, ~m))
-
-
-@wrong("multi_head_attention", INVERTED)
-def inverted_and_finite(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, ~m, -1e9))
-
-
-@wrong("multi_head_attention", INVERTED)
-def inverted_before_softmax_only(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, ~m).masked_fill(~m, 0))
-
-
-ZERO_SCORE = Mistake(
-    "layer-mask-zeroes-scores",
-    "You give blocked keys a score of 0, or next to it. That is an ordinary score, and does not "
-    "give a weight of 0.",
-    "exp(0) is 1. Which score makes the exponential 0?",
+layer.wrong(
+    Mistake(
+        "layer-mask-zeroes-scores",
+        "You give blocked keys a score of 0, or next to it. That is an ordinary score, and does "
+        "not give a weight of 0.",
+        "exp(0) is 1. Which score makes the exponential 0?",
+    ),
+    scores_times_mask={BLOCK: "scores * mask", CLEAR: ""},
+    zeroed_before_and_after={BLOCK: "scores * mask"},
 )
-
-
-@wrong("multi_head_attention", ZERO_SCORE)
-def scores_times_mask(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: (s * m).softmax(-1))
-
-
-@wrong("multi_head_attention", ZERO_SCORE)
-def zeroed_before_and_after(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: (s * m).softmax(-1) * m)
-
-
-ADDED = Mistake(
-    "layer-adds-boolean-mask",
-    "You add the mask to the scores, which raises the allowed ones by 1 and blocks nothing.",
-    "The mask holds booleans. Use it to choose which scores to replace.",
+layer.wrong(
+    Mistake(
+        "layer-adds-boolean-mask",
+        "You add the mask to the scores, which raises the allowed ones by 1 and blocks nothing.",
+        "The mask holds booleans. Use it to choose which scores to replace.",
+    ),
+    mask_added={BLOCK: "scores + mask", CLEAR: ""},
 )
-
-
-@wrong("multi_head_attention", ADDED)
-def mask_added(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: (s + m).softmax(-1))
-
-
-LATE = Mistake(
-    "layer-masks-after-softmax",
-    "You mask only after the softmax, so the allowed weights sum to less than 1.",
-    "Blocked keys must be out of the running before the softmax shares out the weight.",
+layer.wrong(
+    Mistake(
+        "layer-masks-after-softmax",
+        "You mask only after the softmax, so the allowed weights sum to less than 1.",
+        "Blocked keys must be out of the running before the softmax shares out the weight.",
+    ),
+    masked_afterwards={BLOCK: "scores"},
 )
-
-
-@wrong("multi_head_attention", LATE)
-def masked_afterwards(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: s.softmax(-1) * m)
-
-
-NAN_ROW = Mistake(
-    "layer-blocked-row-nan",
-    "A query with nothing allowed gives NaN.",
-    "The softmax of a row that is all -inf is NaN, and multiplying it by 0 does not help. "
-    "Replace those weights with zeros.",
+layer.wrong(
+    Mistake(
+        "layer-blocked-row-nan",
+        "A query with nothing allowed gives NaN.",
+        "The softmax of a row that is all -inf is NaN, and multiplying it by 0 does not help. "
+        "Replace those weights with zeros.",
+    ),
+    filled_only={CLEAR: ""},
+    added_only={BLOCK: "scores + torch.where(mask, 0.0, -math.inf)", CLEAR: ""},
+    nan_times_zero={CLEAR: " * mask"},
 )
-
-
-@wrong("multi_head_attention", NAN_ROW)
-def filled_only(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m))
-
-
-@wrong("multi_head_attention", NAN_ROW)
-def added_only(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _added(s, m))
-
-
-@wrong("multi_head_attention", NAN_ROW)
-def nan_times_zero(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m) * m)
-
-
-FINITE = Mistake(
-    "layer-mask-is-finite",
-    "You block keys with a large negative number. It fails when a row has nothing allowed, or "
-    "when the allowed scores are lower still.",
-    "Block with a score that no real one can be below, then give the rows with nothing allowed "
-    "their zeros.",
+layer.wrong(
+    Mistake(
+        "layer-mask-is-finite",
+        "You block keys with a large negative number. It fails when a row has nothing allowed, or "
+        "when the allowed scores are lower still.",
+        "Block with a score that no real one can be below, then give the rows with nothing allowed "
+        "their zeros.",
+    ),
+    minus_a_billion={"-math.inf": "-1e9", CLEAR: ""},
+    minus_ten_thousand={"-math.inf": "-1e4", CLEAR: ""},
+    minus_ten_thousand_then_zeroed={"-math.inf": "-1e4"},
+    a_billion_subtracted={BLOCK: "scores - 1e9 * ~mask", CLEAR: ""},
 )
-
-
-@wrong("multi_head_attention", FINITE)
-def minus_a_billion(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m, -1e9))
-
-
-@wrong("multi_head_attention", FINITE)
-def minus_ten_thousand(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m, -1e4))
-
-
-@wrong("multi_head_attention", FINITE)
-def minus_ten_thousand_then_zeroed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m, -1e4) * m)
-
-
-@wrong("multi_head_attention", FINITE)
-def a_billion_subtracted(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: (s - 1e9 * ~m).softmax(-1))
-
-
-NAN_GRADIENT = Mistake(
-    "layer-blocked-row-nan-gradient",
-    "Your output is right for a query with nothing allowed, but its gradients are NaN.",
-    "A NaN that you clean up afterwards is still met on the way back. Replace the blocked "
-    "scores, rather than adding -inf to them, and never divide 0 by 0.",
+layer.wrong(
+    Mistake(
+        "layer-blocked-row-nan-gradient",
+        "Your output is right for a query with nothing allowed, but its gradients are NaN.",
+        "A NaN that you clean up afterwards is still met on the way back. Replace the blocked "
+        "scores, rather than adding -inf to them, and never divide 0 by 0.",
+    ),
+    added_then_cleaned={
+        BLOCK: "scores + torch.where(mask, 0.0, -math.inf)",
+        CLEAR: ".nan_to_num()",
+    },
 )
-
-
-@wrong("multi_head_attention", NAN_GRADIENT)
-def added_then_cleaned(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _added(s, m).nan_to_num())
-
-
-IN_PLACE = Mistake(
-    "layer-overwrites-weights",
-    "You write into the softmax's result, which torch still needs to work out the gradients.",
-    "Make a new tensor instead. Look for a method that ends in an underscore, an assignment to "
-    "`P[...]`, or `*=`.",
+layer.wrong(
+    Mistake(
+        "layer-overwrites-weights",
+        "You write into the softmax's result, which torch still needs to work out the gradients.",
+        "Make a new tensor instead. Look for a method that ends in an underscore, an assignment to "
+        "`P[...]`, or `*=`.",
+    ),
+    zeroed_in_place={CLEAR: ".masked_fill_(~mask, 0)"},
 )
-
-
-@wrong("multi_head_attention", IN_PLACE)
-def zeroed_in_place(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _filled(s, m).masked_fill_(~m, 0))
-
-
-AS_INDEX = Mistake(
-    "layer-mask-as-index",
-    "You index the scores with the mask. An index does not broadcast: it lines up from the left, "
-    "with the samples.",
-    "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
+layer.wrong(
+    Mistake(
+        "layer-mask-as-index",
+        "You index the scores with the mask. An index does not broadcast: it lines up from the "
+        "left, with the samples.",
+        "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
+    ),
+    mask_as_index={BLOCK: "scores\nscores[~mask] = -math.inf", CLEAR: ""},
 )
-
-
-def _indexed(scores: Tensor, mask: Tensor) -> Tensor:
-    scores[~mask] = -math.inf
-    return scores.softmax(-1)
-
-
-@wrong("multi_head_attention", AS_INDEX)
-def mask_as_index(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=_indexed)
-
-
-WHOLE_ROW = Mistake(
-    "layer-zeroes-whole-token",
-    "When a query has nothing allowed in one head, you lose what its other heads found.",
-    "Deal with the NaN in the weights, before W_o spreads it over the token's whole row.",
+layer.wrong(
+    Mistake(
+        "layer-zeroes-whole-token",
+        "When a query has nothing allowed in one head, you lose what its other heads found.",
+        "Deal with the NaN in the weights, before W_o spreads it over the token's whole row.",
+    ),
+    output_cleaned={CLEAR: "", "joined @ W_o": "(joined @ W_o).nan_to_num()"},
 )
-
-
-@wrong("multi_head_attention", WHOLE_ROW)
-def output_cleaned(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=_filled).nan_to_num()
-
-
-BLOCKED_MAXIMUM = Mistake(
-    "layer-blocked-score-sets-shift",
-    "A very large blocked score pushes the allowed weights down to 0.",
-    "Take the blocked scores out before the softmax. Rescaling afterwards cannot bring back what "
-    "has underflowed.",
+layer.wrong(
+    Mistake(
+        "layer-blocked-score-sets-shift",
+        "A very large blocked score pushes the allowed weights down to 0.",
+        "Take the blocked scores out before the softmax. Rescaling afterwards cannot bring back "
+        "what has underflowed.",
+    ),
+    renormalised={BLOCK: "scores", "P @ V": "normalised(P) @ V"},
 )
-
-
-@wrong("multi_head_attention", BLOCKED_MAXIMUM)
-def renormalised(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _normalised(s.softmax(-1) * m))
-
-
-MASK_AXES = Mistake(
-    "layer-mask-axes",
-    "You add, drop or swap axes of the mask, so it lines up with the wrong axes of the scores.",
-    "It already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
+layer.wrong(
+    Mistake(
+        "layer-mask-axes",
+        "You add, drop or swap axes of the mask, so it lines up with the wrong axes of the scores.",
+        "It already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
+    ),
+    always_unsqueezed={"~mask": "~mask.unsqueeze(1)"},
+    three_axes_as_samples={"~mask": "~(mask[:, None] if mask.ndim == 3 else mask)"},
+    two_axes_assumed={"~mask": "~mask[None, None]"},
+    two_axes_as_padding={"~mask": "~mask[:, None, None]"},
+    mask_transposed={"~mask": "~mask.mT"},
 )
-
-
-@wrong("multi_head_attention", MASK_AXES)
-def always_unsqueezed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m.unsqueeze(1)))
-
-
-@wrong("multi_head_attention", MASK_AXES)
-def three_axes_as_samples(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m[:, None] if m.ndim == 3 else m))
-
-
-@wrong("multi_head_attention", MASK_AXES)
-def two_axes_assumed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m[None, None]))
-
-
-@wrong("multi_head_attention", MASK_AXES)
-def two_axes_as_padding(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m[:, None, None]))
-
-
-@wrong("multi_head_attention", MASK_AXES)
-def mask_transposed(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m.mT))
-
-
-ALWAYS_CAUSAL = Mistake(
-    "layer-mask-always-causal",
-    "You use a causal mask of your own in place of the one that was passed.",
-    "A mask can block any pattern of keys. Use the argument.",
+layer.wrong(
+    Mistake(
+        "layer-mask-always-causal",
+        "You use a causal mask of your own in place of the one that was passed.",
+        "A mask can block any pattern of keys. Use the argument.",
+    ),
+    own_triangle={"~mask": "~torch.ones_like(scores, dtype=torch.bool).tril()"},
 )
-
-
-@wrong("multi_head_attention", ALWAYS_CAUSAL)
-def own_triangle(*args: Any, **kwargs: Any) -> Any:
-    return _layer(
-        *args, **kwargs, masked=lambda s, m: _masked(s, torch.ones_like(s, dtype=torch.bool).tril())
-    )
-
-
-TRUTH = Mistake(
-    "layer-mask-as-condition",
-    "You use the mask itself as the condition of an `if`, but a tensor of many booleans is "
-    "neither true nor false.",
-    "Ask whether the mask `is not None`.",
+layer.wrong(
+    Mistake(
+        "layer-mask-as-condition",
+        "You use the mask itself as the condition of an `if`, but a tensor of many booleans is "
+        "neither true nor false.",
+        "Ask whether the mask `is not None`.",
+    ),
+    if_mask={"mask is not None": "mask"},
 )
-
-
-@wrong("multi_head_attention", TRUTH)
-def if_mask(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, m) if m else s.softmax(-1))
-
-
-@wrong("multi_head_attention", mistakes.CHANGES_ARGUMENTS)
-def mask_flipped_in_place(*args: Any, **kwargs: Any) -> Any:
-    return _layer(*args, **kwargs, masked=lambda s, m: _masked(s, ~m.logical_not_()))
+layer.wrong(
+    CHANGES_ARGUMENTS,
+    mask_flipped_in_place={
+        BLOCK: "scores.masked_fill(mask.logical_not_(), -math.inf)",
+        "~mask": "mask",
+    },
+)
