@@ -7,6 +7,22 @@ OTHER_LENGTHS = Mistake(
     "Your answer is right for 8 tokens, but not for another length or for payloads that repeat.",
     "Take n from the last axis of `tokens`. Search among the tokens, since only they are unique.",
 )
+NO_BATCH = Mistake(
+    "one-sequence-only",
+    "Your answer is right for one sequence, but not for a batch.",
+    "Look up along the last axis. `a[index]`, `len` and a plain loop use the first, which in a "
+    "batch counts sequences.",
+)
+ONE_BATCH_AXIS = Mistake(
+    "one-batch-axis-only",
+    "Your answer is right with one batch axis, but not with every other number of them.",
+    "Count axes from the end, with `dim=-1`, so that any number of them may come first.",
+)
+FLOAT_TARGETS = Mistake(
+    "targets-not-int64",
+    "Your targets have the right values, but not the dtype int64.",
+    "The loss will need class numbers as int64. `torch.zeros(shape)` and `.float()` give floats.",
+)
 SHARED = Mistake(
     "shared-variant-fails",
     'The variant "separate" is right, but "tied" or "shared_kv" is not.',

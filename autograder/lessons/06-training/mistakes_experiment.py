@@ -1,143 +1,118 @@
-"""Wrong answers for the experiment that finds which phase changes a parameter."""
-
-from collections.abc import Callable
-from typing import Any
+"""Wrong answers to `what_changes`."""
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from qkv_grader.authoring import Mistake, wrong
-
-Names = list[list[str]]
+from qkv_grader.authoring import Mistake, edits_of
 
 
-def differs(before: Tensor, after: Tensor) -> bool:
-    return not torch.equal(before, after)
-
-
-def gradient(parameter: Tensor) -> Tensor:
-    return torch.zeros_like(parameter) if parameter.grad is None else parameter.grad.clone()
-
-
-def measure(
-    model: nn.Module,
-    optimizer: Optimizer,
-    batch: tuple[Tensor, ...],
-    take: Callable[[Tensor], Tensor] = torch.clone,
-    changed: Callable[[Tensor, Tensor], Any] = differs,
-    pairs: tuple[tuple[int, int], ...] = ((0, 1), (1, 2), (2, 3)),
-) -> Names:
-    shots = []
-
-    def shoot() -> None:
-        shots.append({name: take(p) for name, p in model.named_parameters()})
-
-    shoot()
-    loss = F.cross_entropy(model(*batch[:2])[0].mT, batch[2])
-    shoot()
+def what_changes(
+    model: nn.Module, optimizer: Optimizer, tokens: Tensor, payloads: Tensor, targets: Tensor
+) -> tuple[list[str], list[str], list[str]]:
+    at_start = photograph(model)
+    logits, _ = model(tokens, payloads)
+    loss = F.cross_entropy(logits.mT, targets)
+    after_forward = photograph(model)
     loss.backward()
-    shoot()
+    after_backward = photograph(model)
     optimizer.step()
-    shoot()
-    return [[n for n in shots[0] if changed(shots[a][n], shots[b][n])] for a, b in pairs]
+    after_step = photograph(model)
+    by_forward = changed(at_start, after_forward)
+    by_backward = changed(after_forward, after_backward)
+    by_step = changed(after_backward, after_step)
+    return by_forward, by_backward, by_step
 
 
-NOTHING_FOUND = Mistake(
-    "snapshot-not-copied",
-    "You report no change in any phase, not even where the optimizer moves a parameter.",
-    "The usual cause is a photograph that shares memory with its parameter, and so changes with "
-    "it. Take a real copy, and make sure that all three phases run.",
+def photograph(model: nn.Module) -> dict[str, Tensor]:
+    return {name: p.detach().clone() for name, p in model.named_parameters()}
+
+
+def changed(before: dict[str, Tensor], after: dict[str, Tensor]) -> list[str]:
+    return [name for name in before if not torch.equal(before[name], after[name])]
+
+
+def gradient(p: Tensor) -> Tensor:
+    return torch.zeros_like(p) if p.grad is None else p.grad
+
+
+experiment = edits_of(what_changes)
+
+experiment.wrong(
+    Mistake(
+        "snapshot-not-copied",
+        "You report no change in any phase, not even where the optimizer moves a parameter.",
+        "The usual cause is a photograph that shares memory with its parameter, and so changes "
+        "with it. Take a real copy, and make sure that all three phases run.",
+    ),
+    memory_shared={".clone()": ""},
 )
-STEP_MISSED = Mistake(
-    "step-not-seen",
-    "You find changes during forward and backward, but none during the optimizer's step.",
-    "Check that the step runs between your last two photographs, with the gradients still in "
-    "`.grad`. Compare entry by entry, since changes can cancel in a sum.",
+experiment.wrong(
+    Mistake(
+        "step-not-seen",
+        "You find changes during forward and backward, but none during the optimizer's step.",
+        "Check that the step runs between your last two photographs, with the gradients still in "
+        "`.grad`. Compare entry by entry, since changes can cancel in a sum.",
+    ),
+    last_photograph_too_early={"after_step = photograph(model)": "after_step = after_backward"},
 )
-AGAINST_START = Mistake(
-    "compared-with-start",
-    "A parameter that changed in one phase is listed again for the later phases.",
-    "Compare each photograph with the one just before it, not with the first.",
+experiment.wrong(
+    Mistake(
+        "compared-with-start",
+        "A parameter that changed in one phase is listed again for the later phases.",
+        "Compare each photograph with the one just before it, not with the first.",
+    ),
+    one_photograph={
+        "changed(after_forward": "changed(at_start",
+        "changed(after_backward": "changed(at_start",
+    },
 )
-WITH_TOLERANCE = Mistake(
-    "change-within-tolerance",
-    "You miss very small changes.",
-    "`allclose`, or a threshold of your own, forgives them. Compare exactly.",
+experiment.wrong(
+    Mistake(
+        "change-within-tolerance",
+        "You miss very small changes.",
+        "`allclose`, or a threshold of your own, forgives them. Compare exactly.",
+    ),
+    by_allclose={"torch.equal": "torch.allclose"},
 )
-EVERY_ENTRY = Mistake(
-    "needs-every-entry-changed",
-    "You list a parameter only when all of its entries changed.",
-    "A step may move just a few rows of a table. One changed entry is enough.",
+experiment.wrong(
+    Mistake(
+        "needs-every-entry-changed",
+        "You list a parameter only when all of its entries changed.",
+        "A step may move just a few rows of a table. One changed entry is enough.",
+    ),
+    all_for_any={
+        "not torch.equal(before[name], after[name])": "(before[name] != after[name]).all()"
+    },
 )
-INVERTED = Mistake(
-    "lists-unchanged",
-    "You list the parameters that stayed the same.",
-    "`torch.equal` is True when nothing changed.",
+experiment.wrong(
+    Mistake(
+        "lists-unchanged",
+        "You list the parameters that stayed the same.",
+        "`torch.equal` is True when nothing changed.",
+    ),
+    without_not={"not torch.equal": "torch.equal"},
 )
-WATCHES_GRADIENTS = Mistake(
-    "watches-gradients",
-    "You list parameters under backward because their `.grad` changed.",
-    "A gradient is stored beside its parameter. Compare the parameter's own values.",
+experiment.wrong(
+    Mistake(
+        "watches-gradients",
+        "You list parameters under backward because their `.grad` changed.",
+        "A gradient is stored beside its parameter. Compare the parameter's own values.",
+    ),
+    gradients_only={"p.detach()": "gradient(p)"},
+    values_and_gradients={"p.detach()": "torch.stack([p, gradient(p)])"},
 )
-ASSUMED = Mistake(
-    "result-assumed",
-    "You report what a step usually changes, and this model behaves otherwise.",
-    "Measure each of the three phases, by comparing values before and after it.",
+RESULT = "by_forward, by_backward, by_step"
+experiment.wrong(
+    Mistake(
+        "result-assumed",
+        "You report what a step usually changes, and this model behaves otherwise.",
+        "Measure each of the three phases, by comparing values before and after it.",
+    ),
+    every_name_under_step={RESULT: "[], [], list(at_start)"},
+    requires_grad_trusted={
+        RESULT: "[], [], [name for name, p in model.named_parameters() if p.requires_grad]"
+    },
+    only_step_measured={RESULT: "[], [], by_step"},
 )
-
-
-@wrong("what_changes", NOTHING_FOUND)
-def shares_memory(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, take=Tensor.detach)
-
-
-@wrong("what_changes", AGAINST_START)
-def one_photograph(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, pairs=((0, 1), (0, 2), (0, 3)))
-
-
-@wrong("what_changes", WITH_TOLERANCE)
-def uses_allclose(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, changed=lambda a, b: not torch.allclose(a, b))
-
-
-@wrong("what_changes", EVERY_ENTRY)
-def all_for_any(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, changed=lambda a, b: (a != b).all())
-
-
-@wrong("what_changes", INVERTED)
-def forgets_not(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, changed=torch.equal)
-
-
-@wrong("what_changes", WATCHES_GRADIENTS)
-def gradients_only(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, take=gradient)
-
-
-@wrong("what_changes", WATCHES_GRADIENTS)
-def values_and_gradients(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, take=lambda p: torch.stack([p, gradient(p)]))
-
-
-@wrong("what_changes", ASSUMED)
-def knows_the_answer(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return [[], [], [name for name, _ in model.named_parameters()]]
-
-
-@wrong("what_changes", ASSUMED)
-def trusts_requires_grad(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return [[], [], [name for name, p in model.named_parameters() if p.requires_grad]]
-
-
-@wrong("what_changes", ASSUMED)
-def measures_only_the_step(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return [[], [], measure(model, optimizer, batch)[2]]
-
-
-@wrong("what_changes", STEP_MISSED)
-def last_photograph_too_early(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Names:
-    return measure(model, optimizer, batch, pairs=((0, 1), (1, 2), (2, 2)))

@@ -1,242 +1,151 @@
-"""Wrong answers for PointerModel. Each overrides one step of a sound base class."""
+"""Wrong answers to `PointerModel`."""
 
-from typing import Any
-
-import torch
+import torch  # noqa: F401
 from torch import Tensor, nn
 
 from qkv.mistakes import NO_GRADIENT
-from qkv_grader.authoring import Mistake, wrong
-from qkv_grader.authoring.torch_mistakes import (
-    BIAS,
-    CONSTANT_START,
-    MISSING_ATTRIBUTE,
-    NO_SUPER,
-    UNREGISTERED,
-)
+from qkv_grader.authoring import Mistake, edits_of, torch_mistakes
 
 
-class Model(nn.Module):
-    head: Any
-
+class PointerModel(nn.Module):
     def __init__(self, head: nn.Module, n_tokens: int, n_classes: int, d: int, d_out: int) -> None:
         super().__init__()
         self.head = head
-        self.token_embedding: Any = nn.Embedding(n_tokens, d)
+        self.token_embedding = nn.Embedding(n_tokens, d)
         self.payload_embedding = nn.Embedding(n_classes, d)
-        self.readout: Any = nn.Linear(d_out, n_classes, bias=False)
+        self.readout = nn.Linear(d_out, n_classes, bias=False)
 
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return self.token_embedding(tokens) + self.payload_embedding(payloads)
-
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(output)
-
-    def forward(self, tokens: Tensor, payloads: Tensor) -> Any:
-        X = self.embed(tokens, payloads)
+    def forward(self, tokens: Tensor, payloads: Tensor) -> tuple[Tensor, Tensor]:
+        identity = self.token_embedding(tokens)
+        carried = self.payload_embedding(payloads)
+        X = identity + carried  # (B, n, d)
         output, weights = self.head(X)
-        return self.read(output, X), weights
+        logits = self.readout(output)  # (B, n, n_classes)
+        return logits, weights
 
 
-NORMALISED_LOGITS = Mistake(
-    "softmax-on-logits",
-    "Your model returns probabilities, or their logarithms, in place of logits.",
-    "Return the read-out's result as it is. The loss applies the softmax itself.",
+model = edits_of(PointerModel)
+
+READOUT = "nn.Linear(d_out, n_classes, bias=False)"
+model.wrong(
+    torch_mistakes.UNREGISTERED,
+    head_in_a_list={"self.head = head": "self.layers = [head]", "self.head": "self.layers[0]"},
+    plain_readout={
+        READOUT: "torch.randn(d_out, n_classes)",
+        "self.readout(output)": "output @ self.readout",
+    },
 )
-ONE_EMBEDDING = Mistake(
-    "embedding-left-out",
-    "Only one of the two embeddings reaches the head.",
-    "Each vector must say both which token it is and which payload it carries.",
+model.wrong(
+    torch_mistakes.MISSING_ATTRIBUTE,
+    readout_made_in_forward={
+        f"self.readout = {READOUT}": "self.sizes = d_out, n_classes",
+        "self.readout": "nn.Linear(*self.sizes, bias=False)",
+    },
 )
-WRONG_TABLE = Mistake(
-    "wrong-embedding-table",
-    "Tokens or payloads are looked up in the other's table.",
-    "Token 3 and payload 3 are unrelated. Each kind has a table of its own.",
+model.wrong(torch_mistakes.NO_SUPER, without_super={"super().__init__()": ""})
+model.wrong(torch_mistakes.BIAS, readout_with_bias={", bias=False": ""})
+model.wrong(
+    torch_mistakes.CONSTANT_START,
+    table_of_zeros={
+        "Embedding(n_tokens, d)": "Embedding(n_tokens, d, _weight=torch.zeros(n_tokens, d))"
+    },
 )
-MULTIPLIED = Mistake(
-    "embeddings-multiplied",
-    "You multiply the two embeddings.",
-    "Compare how you combine them with the formula for X.",
+model.wrong(
+    Mistake(
+        "layer-of-wrong-size",
+        "One of your layers is built from the wrong size, which shows when the four sizes differ.",
+        "Compare the shape of each table and of the read-out with the rules.",
+    ),
+    readout_from_d={"Linear(d_out": "Linear(d"},
+    classes_from_tokens={
+        "Embedding(n_classes": "Embedding(n_tokens",
+        "d_out, n_classes": "d_out, n_tokens",
+    },
 )
-CONCATENATED = Mistake(
-    "embeddings-concatenated",
-    "The vectors that reach the head have twice the width `d`.",
-    "Putting the two embeddings side by side does that. Compare with the formula for X.",
+model.wrong(
+    Mistake(
+        "embedding-left-out",
+        "Only one of the two embeddings reaches the head.",
+        "Each vector must say both which token it is and which payload it carries.",
+    ),
+    tokens_only={"self.payload_embedding(payloads)": "0"},
+    payloads_only={"self.token_embedding(tokens)": "0"},
 )
-PAIR_READ = Mistake(
-    "pair-into-readout",
-    "You give the read-out all that the head returns, but that is a pair.",
-    "Only its first part, the output, goes through the read-out.",
+model.wrong(
+    Mistake(
+        "wrong-embedding-table",
+        "Tokens or payloads are looked up in the other's table.",
+        "Token 3 and payload 3 are unrelated. Each kind has a table of its own.",
+    ),
+    one_table_for_both={"payload_embedding(payloads)": "token_embedding(payloads)"},
+    tables_swapped={
+        "token_embedding(tokens)": "token_embedding(payloads)",
+        "payload_embedding(payloads)": "payload_embedding(tokens)",
+    },
 )
-EXTRA_RESIDUAL = Mistake(
-    "residual-in-pointer-model",
-    "You add X to the head's output before the read-out.",
-    "This small model has no residual path. The read-out sees the head's output alone.",
+model.wrong(
+    Mistake(
+        "embeddings-multiplied",
+        "You multiply the two embeddings.",
+        "Compare how you combine them with the formula for X.",
+    ),
+    multiplied={"identity + carried": "identity * carried"},
 )
-HEAD_SKIPPED = Mistake(
-    "head-skipped",
-    "Your logits come straight from the embeddings.",
-    "The read-out must get the head's output, or no token learns anything from another.",
+model.wrong(
+    Mistake(
+        "embeddings-concatenated",
+        "The vectors that reach the head have twice the width `d`.",
+        "Putting the two embeddings side by side does that. Compare with the formula for X.",
+    ),
+    concatenated={"identity + carried": "torch.cat([identity, carried], -1)"},
 )
-NO_READOUT = Mistake(
-    "readout-skipped",
-    "You return the head's output in place of the logits.",
-    "Pass it through the read-out, to get one score for each class.",
+model.wrong(NO_GRADIENT, embeddings_detached={"head(X)": "head(X.detach())"})
+model.wrong(
+    Mistake(
+        "pair-into-readout",
+        "You give the read-out all that the head returns, but that is a pair.",
+        "Only its first part, the output, goes through the read-out.",
+    ),
+    pair_read={"readout(output)": "readout(self.head(X))"},
 )
-LOGITS_ALONE = Mistake(
-    "logits-without-weights",
-    "Your logits are right, but the head's weights do not come with them.",
-    "Return both, as a pair.",
+model.wrong(
+    Mistake(
+        "residual-in-pointer-model",
+        "You add X to the head's output before the read-out.",
+        "This small model has no residual path. The read-out sees the head's output alone.",
+    ),
+    residual_added={"readout(output)": "readout(X + output)"},
 )
-WRONG_SIZE = Mistake(
-    "layer-of-wrong-size",
-    "One of your layers is built from the wrong size, which shows when the four sizes differ.",
-    "Compare the shape of each table and of the read-out with the rules.",
+model.wrong(
+    Mistake(
+        "head-skipped",
+        "Your logits come straight from the embeddings.",
+        "The read-out must get the head's output, or no token learns anything from another.",
+    ),
+    embeddings_read={"readout(output)": "readout(X)"},
 )
-
-
-@wrong("PointerModel", UNREGISTERED)
-class HeadInAList(Model):
-    def __init__(self, head: nn.Module, *sizes: int) -> None:
-        super().__init__(head, *sizes)
-        del self.head
-        self.layers = [head]
-        self.head = self.layers[0].__call__
-
-
-@wrong("PointerModel", UNREGISTERED)
-class PlainReadout(Model):
-    def __init__(self, head: nn.Module, n_tokens: int, n_classes: int, d: int, d_out: int) -> None:
-        super().__init__(head, n_tokens, n_classes, d, d_out)
-        del self.readout
-        self.readout = torch.randn(d_out, n_classes)
-
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return output @ self.readout
-
-
-@wrong("PointerModel", MISSING_ATTRIBUTE)
-class ReadoutMadeInForward(Model):
-    def __init__(self, head: nn.Module, *sizes: int) -> None:
-        super().__init__(head, *sizes)
-        del self.readout
-        self.n_classes = sizes[1]
-
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return nn.Linear(output.shape[-1], self.n_classes, bias=False)(output)
-
-
-@wrong("PointerModel", NO_SUPER)
-class HeadBeforeSuper(Model):
-    def __init__(self, head: nn.Module, *sizes: int) -> None:
-        self.head = head
-
-
-@wrong("PointerModel", BIAS)
-class ReadoutWithBias(Model):
-    def __init__(self, head: nn.Module, n_tokens: int, n_classes: int, d: int, d_out: int) -> None:
-        super().__init__(head, n_tokens, n_classes, d, d_out)
-        self.readout = nn.Linear(d_out, n_classes)
-
-
-@wrong("PointerModel", CONSTANT_START)
-class TableOfZeros(Model):
-    def __init__(self, head: nn.Module, *sizes: int) -> None:
-        super().__init__(head, *sizes)
-        nn.init.zeros_(self.token_embedding.weight)
-
-
-@wrong("PointerModel", WRONG_SIZE)
-class ReadoutFromD(Model):
-    def __init__(self, head: nn.Module, n_tokens: int, n_classes: int, d: int, d_out: int) -> None:
-        super().__init__(head, n_tokens, n_classes, d, d)
-
-
-@wrong("PointerModel", WRONG_SIZE)
-class PayloadRowsFromTokens(Model):
-    def __init__(self, head: nn.Module, n_tokens: int, n_classes: int, d: int, d_out: int) -> None:
-        super().__init__(head, n_tokens, n_tokens, d, d_out)
-
-
-@wrong("PointerModel", NORMALISED_LOGITS)
-class EndsInSoftmax(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(output).softmax(-1)
-
-
-@wrong("PointerModel", NORMALISED_LOGITS)
-class EndsInLogSoftmax(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(output).log_softmax(-1)
-
-
-@wrong("PointerModel", EXTRA_RESIDUAL)
-class AddsResidual(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(X + output)
-
-
-@wrong("PointerModel", HEAD_SKIPPED)
-class ReadsEmbeddings(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(X)
-
-
-@wrong("PointerModel", NO_READOUT)
-class ReturnsOutput(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return output
-
-
-@wrong("PointerModel", LOGITS_ALONE)
-class DropsWeights(Model):
-    def forward(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return super().forward(tokens, payloads)[0]
-
-
-@wrong("PointerModel", ONE_EMBEDDING)
-class TokensOnly(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return self.token_embedding(tokens)
-
-
-@wrong("PointerModel", ONE_EMBEDDING)
-class PayloadsOnly(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return self.payload_embedding(payloads)
-
-
-@wrong("PointerModel", WRONG_TABLE)
-class OneTableForBoth(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return self.token_embedding(tokens) + self.token_embedding(payloads)
-
-
-@wrong("PointerModel", WRONG_TABLE)
-class TablesSwapped(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return super().embed(payloads, tokens)
-
-
-@wrong("PointerModel", MULTIPLIED)
-class MultipliesEmbeddings(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return self.token_embedding(tokens) * self.payload_embedding(payloads)
-
-
-@wrong("PointerModel", NO_GRADIENT)
-class DetachesEmbeddings(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return super().embed(tokens, payloads).detach()
-
-
-@wrong("PointerModel", CONCATENATED)
-class ConcatenatesEmbeddings(Model):
-    def embed(self, tokens: Tensor, payloads: Tensor) -> Tensor:
-        return torch.cat([self.token_embedding(tokens), self.payload_embedding(payloads)], -1)
-
-
-@wrong("PointerModel", PAIR_READ)
-class ReadsThePair(Model):
-    def read(self, output: Tensor, X: Tensor) -> Tensor:
-        return self.readout(self.head(X))
+model.wrong(
+    Mistake(
+        "readout-skipped",
+        "You return the head's output in place of the logits.",
+        "Pass it through the read-out, to get one score for each class.",
+    ),
+    output_returned={"self.readout(output)": "output"},
+)
+model.wrong(
+    Mistake(
+        "softmax-on-logits",
+        "Your model returns probabilities, or their logarithms, in place of logits.",
+        "Return the read-out's result as it is. The loss applies the softmax itself.",
+    ),
+    ends_in_softmax={"readout(output)": "readout(output).softmax(-1)"},
+    ends_in_log_softmax={"readout(output)": "readout(output).log_softmax(-1)"},
+)
+model.wrong(
+    Mistake(
+        "logits-without-weights",
+        "Your logits are right, but the head's weights do not come with them.",
+        "Return both, as a pair.",
+    ),
+    weights_dropped={"logits, weights": "logits"},
+)

@@ -1,343 +1,175 @@
-"""Wrong answers for the training step and the residual update."""
+"""Wrong answers to `train_step`."""
 
-from typing import Any
-
-import torch
+import torch  # noqa: F401
 import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from qkv.mistakes import EXTRA_RESULT, NO_GRADIENT
-from qkv_grader.authoring import Mistake, wrong
+from qkv_grader.authoring import Mistake, edits_of
 
 
-def flat(model: nn.Module, tokens: Tensor, payloads: Tensor, targets: Tensor) -> list[Tensor]:
-    return [model(tokens, payloads)[0].flatten(0, 1), targets.flatten()]
-
-
-def loss_of(model: nn.Module, *batch: Tensor) -> Tensor:
-    logits, targets = flat(model, *batch)
-    return F.cross_entropy(logits, targets)
-
-
-def descend(optimizer: Optimizer, loss: Tensor) -> float:
+def train_step(
+    model: nn.Module, optimizer: Optimizer, tokens: Tensor, payloads: Tensor, targets: Tensor
+) -> float:
+    B, n = tokens.shape
+    logits = model(tokens, payloads)[0]  # (B, n, n_classes)
+    rows = logits.flatten(0, 1)
+    labels = targets.flatten()
+    loss = F.cross_entropy(rows, labels)
     optimizer.zero_grad()
     loss.backward()
     optimizer.step()
     return loss.item()
 
 
-NO_ZERO_GRAD = Mistake(
-    "no-zero-grad",
-    "Your first step is right, but each later one also uses the gradients of the steps before.",
-    "Backward adds to `.grad`, and the optimizer's step does not clear it. A call needs its "
-    "brackets, too.",
+step = edits_of(train_step)
+
+LOSS = "F.cross_entropy(rows, labels)"
+step.wrong(
+    Mistake(
+        "pair-used-as-logits",
+        "You treat what the model returns as a tensor, but it is a pair.",
+        "The logits are its first part.",
+    ),
+    pair_flattened={"[0]": ""},
+    pair_reshaped={"[0]": "", "flatten(0, 1)": "reshape(B * n, -1)"},
+    pair_viewed={"[0]": "", "flatten(0, 1)": "view(B * n, -1)"},
 )
-DOUBLE_SOFTMAX = Mistake(
-    "softmax-before-cross-entropy",
-    "Softmax is applied twice: once by you, and again inside the cross-entropy.",
-    "`F.cross_entropy` takes raw logits.",
+step.wrong(
+    Mistake(
+        "classes-on-wrong-axis",
+        "The cross-entropy takes your token axis for the classes.",
+        "It expects the classes on axis 1. Merge the batch and token axes first.",
+    ),
+    not_flattened={LOSS: "F.cross_entropy(logits, targets)"},
 )
-NO_UPDATE = Mistake(
-    "no-update",
-    "Your loss is right, but the call does not move the parameters by this batch's gradient.",
-    "Backward must come before the optimizer's step, and nothing may clear `.grad` between the "
-    "two. Check that both are really called, with brackets.",
+step.wrong(
+    Mistake(
+        "logits-reshaped-not-transposed",
+        "You bring the classes to axis 1 by a reshape, which mixes the logits of different tokens.",
+        "A reshape can merge neighbouring axes. It cannot swap two.",
+    ),
+    reshaped_to_swap={LOSS: "F.cross_entropy(logits.reshape(B, -1, n), targets)"},
 )
-SUMMED = Mistake(
-    "loss-not-averaged",
-    "Your loss is a sum over at least one axis, so it grows with the amount of data.",
-    "The formula is a mean over all B·n tokens.",
+step.wrong(
+    Mistake(
+        "fixed-class-count",
+        "Your step assumes 8 classes.",
+        "Take their number from the last axis of the logits.",
+    ),
+    rows_of_eight={"flatten(0, 1)": "reshape(-1, 8)"},
 )
-CLASS_AXIS = Mistake(
-    "classes-on-wrong-axis",
-    "The cross-entropy takes your token axis for the classes.",
-    "It expects the classes on axis 1. Merge the batch and token axes first.",
+step.wrong(
+    Mistake(
+        "payloads-as-targets",
+        "Your loss compares the logits with the payloads.",
+        "That rewards a token for repeating its own payload. Use the targets.",
+    ),
+    payloads_learnt={"targets.flatten()": "payloads.flatten()"},
 )
-CLASSES_RESHAPED = Mistake(
-    "logits-reshaped-not-transposed",
-    "You bring the classes to axis 1 by a reshape, which mixes the logits of different tokens.",
-    "A reshape can merge neighbouring axes. It cannot swap two.",
+step.wrong(
+    Mistake(
+        "loss-on-last-token",
+        "Your loss counts only the last token of each sequence.",
+        "Every token has a target, and all of them count equally.",
+    ),
+    last_token_only={LOSS: "F.cross_entropy(logits[:, -1], targets[:, -1])"},
 )
-EIGHT_CLASSES = Mistake(
-    "fixed-class-count",
-    "Your step assumes 8 classes.",
-    "Take their number from the last axis of the logits.",
+step.wrong(
+    Mistake(
+        "softmax-before-cross-entropy",
+        "Softmax is applied twice: once by you, and again inside the cross-entropy.",
+        "`F.cross_entropy` takes raw logits.",
+    ),
+    softmax_first={LOSS: "F.cross_entropy(rows.softmax(-1), labels)"},
 )
-NO_LOG = Mistake(
-    "loss-without-log-softmax",
-    "Your loss picks the right class's entry, but not from log-probabilities.",
-    "The formula has both a softmax and a logarithm. `F.nll_loss` applies neither.",
+step.wrong(
+    Mistake(
+        "loss-without-log-softmax",
+        "Your loss picks the right class's entry, but not from log-probabilities.",
+        "The formula has both a softmax and a logarithm. `F.nll_loss` applies neither.",
+    ),
+    nll_of_logits={LOSS: "F.nll_loss(rows, labels)"},
+    nll_of_probabilities={LOSS: "F.nll_loss(rows.softmax(-1), labels)"},
 )
-LOG_OF_ZERO = Mistake(
-    "log-of-softmax",
-    "Your loss is right for small logits, and infinite, NaN or capped for large ones.",
-    "A tiny probability rounds to 0 before the logarithm sees it. Use a call that does both "
-    "steps at once.",
+step.wrong(
+    Mistake(
+        "log-of-softmax",
+        "Your loss is right for small logits, and infinite, NaN or capped for large ones.",
+        "A tiny probability rounds to 0 before the logarithm sees it. Use a call that does both "
+        "steps at once.",
+    ),
+    log_after_softmax={LOSS: "F.nll_loss(rows.softmax(-1).log(), labels)"},
+    log_of_picked={LOSS: "-rows.softmax(-1).gather(1, labels[:, None]).log().mean()"},
 )
-LOSS_AFTER = Mistake(
-    "loss-after-step",
-    "Your update is right, but the loss that you return is from after it.",
-    "Return the one that you differentiated. One forward pass is enough.",
+step.wrong(
+    Mistake(
+        "loss-not-averaged",
+        "Your loss is a sum over at least one axis, so it grows with the amount of data.",
+        "The formula is a mean over all B·n tokens.",
+    ),
+    summed_over_everything={LOSS: f"{LOSS} * B * n"},
+    summed_over_tokens={LOSS: f"{LOSS} * n"},
+    summed_over_sequences={LOSS: f"{LOSS} * B"},
 )
-NO_LOSS = Mistake(
-    "loss-not-returned",
-    "Your update is right, but the function returns None.",
-    "Return the loss, so that the caller can draw the learning curve.",
+step.wrong(
+    Mistake(
+        "no-zero-grad",
+        "Your first step is right, but each later one also uses the gradients of the steps before.",
+        "Backward adds to `.grad`, and the optimizer's step does not clear it. A call needs its "
+        "brackets, too.",
+    ),
+    never_cleared={"optimizer.zero_grad()": ""},
 )
-LOSS_METHOD = Mistake(
-    "loss-item-not-called",
-    "Your update is right, but you return a method in place of a number.",
-    "A call needs its brackets.",
+step.wrong(
+    Mistake(
+        "no-update",
+        "Your loss is right, but the call does not move the parameters by this batch's gradient.",
+        "Backward must come before the optimizer's step, and nothing may clear `.grad` between the "
+        "two. Check that both are really called, with brackets.",
+    ),
+    cleared_before_stepping={
+        "optimizer.zero_grad()": "loss.backward()",
+        "loss.backward()": "optimizer.zero_grad()",
+    },
+    stepped_first={
+        "optimizer.zero_grad()": "optimizer.step()\noptimizer.zero_grad()",
+        "optimizer.step()": "",
+    },
 )
-OWN_UPDATE = Mistake(
-    "optimizer-bypassed",
-    "You take a plain SGD step, whatever optimizer is passed in.",
-    "Adam and others have their own rule. Let the given optimizer move the parameters.",
+step.wrong(
+    Mistake(
+        "optimizer-bypassed",
+        "You take a plain SGD step, whatever optimizer is passed in.",
+        "Adam and others have their own rule. Let the given optimizer move the parameters.",
+    ),
+    always_sgd={
+        "optimizer.step()": "torch.optim.SGD(model.parameters(), optimizer.defaults['lr']).step()"
+    },
 )
-WRONG_TARGETS = Mistake(
-    "payloads-as-targets",
-    "Your loss compares the logits with the payloads.",
-    "That rewards a token for repeating its own payload. Use the targets.",
+step.wrong(
+    Mistake(
+        "loss-after-step",
+        "Your update is right, but the loss that you return is from after it.",
+        "Return the one that you differentiated. One forward pass is enough.",
+    ),
+    evaluated_again={
+        "loss.item()": "F.cross_entropy(model(tokens, payloads)[0].mT, targets).item()"
+    },
 )
-LAST_TOKEN = Mistake(
-    "loss-on-last-token",
-    "Your loss counts only the last token of each sequence.",
-    "Every token has a target, and all of them count equally.",
+step.wrong(
+    Mistake(
+        "loss-not-returned",
+        "Your update is right, but the function returns None.",
+        "Return the loss, so that the caller can draw the learning curve.",
+    ),
+    nothing_returned={"return loss.item()": ""},
 )
-PAIR_AS_LOGITS = Mistake(
-    "pair-used-as-logits",
-    "You treat what the model returns as a tensor, but it is a pair.",
-    "The logits are its first part.",
+step.wrong(
+    Mistake(
+        "loss-item-not-called",
+        "Your update is right, but you return a method in place of a number.",
+        "A call needs its brackets.",
+    ),
+    item_without_brackets={"loss.item()": "loss.item"},
 )
-
-
-@wrong("train_step", NO_ZERO_GRAD)
-def never_clears(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    loss = loss_of(model, *batch)
-    loss.backward()
-    optimizer.step()
-    return loss.item()
-
-
-@wrong("train_step", DOUBLE_SOFTMAX)
-def softmax_first(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, F.cross_entropy(logits.softmax(-1), targets))
-
-
-@wrong("train_step", NO_UPDATE)
-def clears_before_stepping(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    loss = loss_of(model, *batch)
-    loss.backward()
-    optimizer.zero_grad()
-    optimizer.step()
-    return loss.item()
-
-
-@wrong("train_step", NO_UPDATE)
-def steps_first(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    loss = loss_of(model, *batch)
-    optimizer.step()
-    optimizer.zero_grad()
-    loss.backward()
-    return loss.item()
-
-
-@wrong("train_step", SUMMED)
-def sums_everything(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, loss_of(model, *batch) * batch[0].numel())
-
-
-@wrong("train_step", SUMMED)
-def sums_over_tokens(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, loss_of(model, *batch) * batch[0].shape[1])
-
-
-@wrong("train_step", SUMMED)
-def sums_over_sequences(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, loss_of(model, *batch) * len(batch[0]))
-
-
-@wrong("train_step", CLASS_AXIS)
-def not_flattened(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, F.cross_entropy(model(*batch[:2])[0], batch[2]))
-
-
-@wrong("train_step", NO_LOG)
-def nll_of_logits(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, F.nll_loss(logits, targets))
-
-
-@wrong("train_step", NO_LOG)
-def nll_of_probabilities(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, F.nll_loss(logits.softmax(-1), targets))
-
-
-@wrong("train_step", LOG_OF_ZERO)
-def log_after_softmax(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, F.nll_loss(logits.softmax(-1).log(), targets))
-
-
-@wrong("train_step", LOG_OF_ZERO)
-def log_of_picked(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, -logits.softmax(-1).gather(1, targets[:, None]).log().mean())
-
-
-@wrong("train_step", LOSS_AFTER)
-def evaluates_again(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    descend(optimizer, loss_of(model, *batch))
-    return loss_of(model, *batch).item()
-
-
-@wrong("train_step", NO_LOSS)
-def returns_nothing(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> None:
-    descend(optimizer, loss_of(model, *batch))
-
-
-@wrong("train_step", OWN_UPDATE)
-def always_sgd(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    own = torch.optim.SGD(model.parameters(), optimizer.param_groups[0]["lr"])
-    return descend(own, loss_of(model, *batch))
-
-
-@wrong("train_step", WRONG_TARGETS)
-def learns_the_payloads(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, loss_of(model, *batch[:2], batch[1]))
-
-
-@wrong("train_step", LAST_TOKEN)
-def last_token_only(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    return descend(optimizer, F.cross_entropy(model(*batch[:2])[0][:, -1], batch[2][:, -1]))
-
-
-@wrong("train_step", PAIR_AS_LOGITS)
-def reshapes_pair(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Tensor:
-    return model(*batch[:2]).reshape(batch[2].numel(), -1)
-
-
-@wrong("train_step", PAIR_AS_LOGITS)
-def views_pair(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Tensor:
-    return model(*batch[:2]).view(batch[2].numel(), -1)
-
-
-@wrong("train_step", PAIR_AS_LOGITS)
-def flattens_pair(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Tensor:
-    return model(*batch[:2]).flatten(0, 1)
-
-
-@wrong("train_step", CLASSES_RESHAPED)
-def reshapes_to_swap(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    B, n = batch[2].shape
-    return descend(optimizer, F.cross_entropy(model(*batch[:2])[0].reshape(B, -1, n), batch[2]))
-
-
-@wrong("train_step", EIGHT_CLASSES)
-def rows_of_eight(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> float:
-    logits, targets = flat(model, *batch)
-    return descend(optimizer, F.cross_entropy(logits.reshape(-1, 8), targets))
-
-
-@wrong("train_step", LOSS_METHOD)
-def item_without_brackets(model: nn.Module, optimizer: Optimizer, *batch: Tensor) -> Any:
-    loss = loss_of(model, *batch)
-    descend(optimizer, loss)
-    return loss.item
-
-
-IN_PLACE = Mistake(
-    "in-place-residual",
-    "You add into a tensor that the head has already read, so backward no longer has its input.",
-    "`+=` and `add_` overwrite. Make a new tensor for the sum.",
-)
-NO_RESIDUAL = Mistake(
-    "no-residual",
-    "You return the head's contribution alone, so it replaces X.",
-    "On the residual path, what came in is kept and the contribution is added to it.",
-)
-NO_W_O = Mistake(
-    "residual-without-w-o",
-    "You add the head's output to X without passing it through `W_o`.",
-    "The output has width `d_v` and lives in the head's own space. `W_o` brings it back.",
-)
-W_O_ON_SUM = Mistake(
-    "w-o-after-the-sum",
-    "X goes through `W_o` as well.",
-    "Only the head's output is projected. X reaches the sum untouched.",
-)
-W_O_TRANSPOSED = Mistake(
-    "residual-w-o-transposed",
-    "You multiply by the transpose of `W_o`.",
-    "`W_o` is already `(d_v, d)`, the way that this course writes every projection.",
-)
-PAIR_AS_OUTPUT = Mistake(
-    "pair-used-as-output",
-    "You multiply what the head returns by `W_o`, but it is a pair.",
-    "The head's output is its first part.",
-)
-CUT_PATH = Mistake(
-    "residual-path-detached",
-    "The values are right, but X gets its gradient along only one of the two paths.",
-    "Look for `.detach()` or `.data`. Leaving X unchanged needs neither.",
-)
-
-
-@wrong("residual_update", IN_PLACE)
-def plus_equals(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    X += head(X)[0] @ W_o
-    return X
-
-
-@wrong("residual_update", IN_PLACE)
-def plus_equals_on_a_clone(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return plus_equals(X.clone(), head, W_o)
-
-
-@wrong("residual_update", NO_RESIDUAL)
-def replaces(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return head(X)[0] @ W_o
-
-
-@wrong("residual_update", NO_W_O)
-def adds_raw_output(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return X + head(X)[0]
-
-
-@wrong("residual_update", W_O_ON_SUM)
-def projects_the_sum(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return (X + head(X)[0]) @ W_o
-
-
-@wrong("residual_update", W_O_TRANSPOSED)
-def transposes(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return X + head(X)[0] @ W_o.T
-
-
-@wrong("residual_update", CUT_PATH)
-def detaches_the_skip(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return X.detach() + head(X)[0] @ W_o
-
-
-@wrong("residual_update", CUT_PATH)
-def detaches_the_heads_input(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return X + head(X.detach())[0] @ W_o
-
-
-@wrong("residual_update", NO_GRADIENT)
-def detaches_everything(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return (X + head(X)[0] @ W_o).detach()
-
-
-@wrong("residual_update", PAIR_AS_OUTPUT)
-def multiplies_the_pair(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
-    return X + head(X) @ W_o
-
-
-@wrong("residual_update", EXTRA_RESULT)
-def returns_the_weights_too(X: Tensor, head: nn.Module, W_o: Tensor) -> tuple[Tensor, Tensor]:
-    output, weights = head(X)
-    return X + output @ W_o, weights

@@ -9,7 +9,7 @@ import torch
 from qkv.drivers.modules import HEAD_MATRICES
 from qkv_grader.authoring import Call, Compare, Rng, call, exercise, rule
 
-from . import causes, drivers, mistakes_task
+from . import causes, drivers
 
 
 def normal(rng: Rng, *shape: int, size: float = 1.0) -> torch.Tensor:
@@ -63,7 +63,7 @@ class TestPointerTargets:
 
     @rule(
         "Each sequence of a batch has its own order and its own payloads.",
-        cause=mistakes_task.NO_BATCH,
+        cause=causes.NO_BATCH,
         examples=[call(ints([[2, 0, 1], [0, 2, 1]]), ints([[4, 5, 6], [7, 8, 9]]))],
     )
     def test_batches(self, compare: Compare, rng: Rng) -> None:
@@ -71,7 +71,7 @@ class TestPointerTargets:
 
     @rule(
         "There may be no batch axis, or several.",
-        cause=mistakes_task.ONE_BATCH_AXIS,
+        cause=causes.ONE_BATCH_AXIS,
         examples=[
             call(ints([2, 0, 3, 1]), ints([5, 7, 4, 6])),
             call(ints([[[2, 0, 1], [0, 2, 1]]]), ints([[[4, 5, 6], [7, 8, 9]]])),
@@ -82,7 +82,7 @@ class TestPointerTargets:
 
     @rule(
         "The targets are an int64 tensor.",
-        cause=mistakes_task.FLOAT_TARGETS,
+        cause=causes.FLOAT_TARGETS,
         examples=[EIGHT_TOKENS.using(drivers.dtype_of_targets)],
     )
     def test_dtype(self, compare: Compare, rng: Rng) -> None:
