@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def causal_mask(n_query: int, n_key: int) -> np.ndarray:
@@ -15,132 +15,104 @@ def causal_mask(n_query: int, n_key: int) -> np.ndarray:
 edits = edits_of(causal_mask)
 
 edits.wrong(
-    Mistake(
-        "queries-first",
-        "With fewer queries than keys, your queries stand at the first positions.",
-        "They are the last positions, so the last row must allow every key. How far along does "
-        "query 0 stand?",
-    ),
+    "queries-first",
+    "With fewer queries than keys, your queries stand at the first positions.",
+    "They are the last positions, so the last row must allow every key. How far along does "
+    "query 0 stand?",
     no_offset={"+ offset": ""},
     no_offset_in_floats={"+ offset": "", "keys <= queries": "1.0 * (keys <= queries)"},
 )
 edits.wrong(
-    Mistake(
-        "wrong-query-offset",
-        "Square masks are right, but with fewer queries than keys the edge of the allowed region "
-        "is misplaced.",
-        "Work out the position of query 0 for 2 queries and 5 keys. Check the order of your "
-        "subtraction, and any index that you count from the end.",
-    ),
+    "wrong-query-offset",
+    "Square masks are right, but with fewer queries than keys the edge of the allowed region "
+    "is misplaced.",
+    "Work out the position of query 0 for 2 queries and 5 keys. Check the order of your "
+    "subtraction, and any index that you count from the end.",
     offset_negated={"n_key - n_query": "n_query - n_key"},
     offset_at_most_one={"n_key - n_query": "min(1, n_key - n_query)"},
 )
 edits.wrong(
-    Mistake(
-        "inverted-mask",
-        "Your mask is True for the later positions, where a query must not look, and False "
-        "elsewhere.",
-        'In this course True means "may attend". Some libraries use the opposite convention.',
-    ),
+    "inverted-mask",
+    "Your mask is True for the later positions, where a query must not look, and False elsewhere.",
+    'In this course True means "may attend". Some libraries use the opposite convention.',
     inverted={"<=": ">"},
     inverted_without_offset={"<=": ">", "+ offset": ""},
     inverted_in_floats={"keys <= queries": "1.0 * (keys > queries)"},
     inverted_in_floats_without_offset={"keys <= queries": "1.0 * (keys > queries)", "+ offset": ""},
 )
 edits.wrong(
-    Mistake(
-        "looks-ahead",
-        "Your queries see the later positions instead of the earlier ones.",
-        "Rows are queries and columns are keys. Check the direction of your comparison, or which "
-        "triangle you keep.",
-    ),
+    "looks-ahead",
+    "Your queries see the later positions instead of the earlier ones.",
+    "Rows are queries and columns are keys. Check the direction of your comparison, or which "
+    "triangle you keep.",
     upper_triangle={"<=": ">="},
     upper_triangle_without_offset={"<=": ">=", "+ offset": ""},
     upper_triangle_in_floats={"keys <= queries": "1.0 * (keys >= queries)", "+ offset": ""},
     indices_exchanged={"keys <= queries": "queries <= keys + offset", "+ offset": ""},
 )
 edits.wrong(
-    Mistake(
-        "hides-self",
-        "Your queries cannot see their own position.",
-        "A token may attend to itself, or the first token would have nothing to look at. Your edge "
-        "is off by one.",
-    ),
+    "hides-self",
+    "Your queries cannot see their own position.",
+    "A token may attend to itself, or the first token would have nothing to look at. Your edge "
+    "is off by one.",
     strictly_before={"<=": "<"},
     strictly_before_without_offset={"<=": "<", "+ offset": ""},
     strictly_before_in_floats={"keys <= queries": "1.0 * (keys < queries)"},
 )
 edits.wrong(
-    Mistake(
-        "sees-next-token",
-        "Each of your queries sees one position into the future.",
-        "The last key that a query may see is its own position. Your edge is off by one.",
-    ),
+    "sees-next-token",
+    "Each of your queries sees one position into the future.",
+    "The last key that a query may see is its own position. Your edge is off by one.",
     one_too_far={"+ offset": "+ offset + 1"},
     one_too_far_without_offset={"+ offset": "+ 1"},
     one_too_far_in_floats={"keys <= queries": "1.0 * (keys <= queries + 1)"},
 )
 edits.wrong(
-    Mistake(
-        "mask-has-one-axis",
-        "Your mask has one axis, as if each query were compared with just one key.",
-        "Two flat arrays are compared entry by entry. To get every pair, make one of them a "
-        "column.",
-    ),
+    "mask-has-one-axis",
+    "Your mask has one axis, as if each query were compared with just one key.",
+    "Two flat arrays are compared entry by entry. To get every pair, make one of them a column.",
     flat_positions_compared={"[:, None]": ""},
 )
 edits.wrong(
-    Mistake(
-        "mask-allows-everything",
-        "Every entry of your mask is True.",
-        "Check that the later positions are ever set to False, and that you return that result. "
-        "`[[False] * n] * m` repeats one and the same row, so writing to one row writes to all.",
-    ),
+    "mask-allows-everything",
+    "Every entry of your mask is True.",
+    "Check that the later positions are ever set to False, and that you return that result. "
+    "`[[False] * n] * m` repeats one and the same row, so writing to one row writes to all.",
     nothing_blocked={"keys <= queries": "np.ones((n_query, n_key), dtype=bool)"},
 )
 edits.wrong(
-    Mistake(
-        "only-first-row",
-        "The first row of your mask is right, and the other rows allow nothing.",
-        "Check whether `return` is indented inside the loop.",
-    ),
+    "only-first-row",
+    "The first row of your mask is right, and the other rows allow nothing.",
+    "Check whether `return` is indented inside the loop.",
     returned_inside_loop={"keys <= queries": "(keys <= queries) & (queries == offset)"},
 )
 edits.wrong(
-    Mistake(
-        "sees-only-itself",
-        "Each of your queries sees its own position and nothing before it.",
-        "The earlier positions are allowed too. The rule is an inequality, not an equality.",
-    ),
+    "sees-only-itself",
+    "Each of your queries sees its own position and nothing before it.",
+    "The earlier positions are allowed too. The rule is an inequality, not an equality.",
     diagonal={"<=": "=="},
 )
 edits.wrong(
-    Mistake(
-        "mask-not-boolean",
-        "Your mask holds the numbers 0 and 1 instead of False and True.",
-        "NumPy treats numbers differently from booleans in indexing and under `~`. Give the array "
-        "the dtype `bool`.",
-    ),
+    "mask-not-boolean",
+    "Your mask holds the numbers 0 and 1 instead of False and True.",
+    "NumPy treats numbers differently from booleans in indexing and under `~`. Give the array "
+    "the dtype `bool`.",
     in_floats={"keys <= queries": "1.0 * (keys <= queries)"},
 )
 edits.wrong(
-    Mistake(
-        "additive-mask",
-        "You return numbers to add to the scores, not a boolean mask.",
-        "This function only says which pairs are allowed. Applying that to the scores is the next "
-        "exercise.",
-    ),
+    "additive-mask",
+    "You return numbers to add to the scores, not a boolean mask.",
+    "This function only says which pairs are allowed. Applying that to the scores is the next "
+    "exercise.",
     minus_infinity={"keys <= queries": "np.where(keys <= queries, 0, -np.inf)"},
     minus_a_billion={"keys <= queries": "np.where(keys <= queries, 0, -1e9)"},
     without_offset={"keys <= queries": "np.where(keys <= queries, 0, -np.inf)", "+ offset": ""},
 )
 edits.wrong(
-    Mistake(
-        "mask-shape",
-        "Square masks are right, but otherwise your mask does not have the shape (n_query, n_key).",
-        "It needs a row for each query and a column for each key. Check where each of the two "
-        "sizes goes.",
-    ),
+    "mask-shape",
+    "Square masks are right, but otherwise your mask does not have the shape (n_query, n_key).",
+    "It needs a row for each query and a column for each key. Check where each of the two "
+    "sizes goes.",
     square_of_keys={"arange(n_query)": "arange(n_key)", "+ offset": ""},
     square_of_queries={"arange(n_key)": "arange(n_query)", "+ offset": ""},
     sizes_exchanged={"arange(n_query)": "arange(n_key)", "arange(n_key)": "arange(n_query)"},

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax as library  # noqa: F401
 
 from qkv.mistakes import CHANGES_ARGUMENTS, LIBRARY_SHORTCUT
-from qkv_grader.authoring import Mistake, edits_of, right
+from qkv_grader.authoring import edits_of, right
 
 from .mistakes_softmax import GLOBAL_MAX, NO_MAX_SHIFT
 
@@ -48,12 +48,9 @@ def assign(scores: np.ndarray, mask: np.ndarray, fill: float) -> np.ndarray:
 infinite = edits_of(masked_softmax)
 
 infinite.wrong(
-    Mistake(
-        "inverted-mask",
-        "You give the weight to the positions where the mask is False.",
-        'In this course True means "may attend". Check which side of your condition keeps the '
-        "score.",
-    ),
+    "inverted-mask",
+    "You give the weight to the positions where the mask is False.",
+    'In this course True means "may attend". Check which side of your condition keeps the score.',
     inverted={"where(mask": "where(~mask"},
     minus_infinity={"scores, -np.inf": "-np.inf, scores", "np.where(mask, weights, 0)": "weights"},
     minus_a_billion={"scores, -np.inf": "-1e9, scores", "np.where(mask, weights, 0)": "weights"},
@@ -63,43 +60,35 @@ infinite.wrong(
     },
 )
 infinite.wrong(
-    Mistake(
-        "mask-not-broadcast",
-        "A mask of the scores' own shape works, but a smaller one that should broadcast does not.",
-        "Indexing with a boolean array does not broadcast it. Use an operation that does, or "
-        "expand the mask first with `np.broadcast_to`.",
-    ),
+    "mask-not-broadcast",
+    "A mask of the scores' own shape works, but a smaller one that should broadcast does not.",
+    "Indexing with a boolean array does not broadcast it. Use an operation that does, or "
+    "expand the mask first with `np.broadcast_to`.",
     scores_indexed_by_mask={"np.where(mask, scores": "assign(scores, mask"},
     rows_indexed_by_mask={
         "return np.where(mask, weights, 0)": "weights[~mask.any(axis=-1)] = 0\nreturn weights"
     },
 )
 infinite.wrong(
-    Mistake(
-        "masked-fixed-axis",
-        "The rows of a matrix work, but scores with one axis or with batch axes are normalised "
-        "along the wrong axis.",
-        "The keys are always on the last axis. Count it from the end.",
-    ),
+    "masked-fixed-axis",
+    "The rows of a matrix work, but scores with one axis or with batch axes are normalised "
+    "along the wrong axis.",
+    "The keys are always on the last axis. Count it from the end.",
     second_axis={"axis=-1": "axis=1"},
 )
 infinite.wrong(
-    Mistake(
-        "masked-wrong-total",
-        "Your weights sum to 1 down the columns or over the whole array, not along each row.",
-        "Each query shares its weight among the keys, which lie along the last axis.",
-    ),
+    "masked-wrong-total",
+    "Your weights sum to 1 down the columns or over the whole array, not along each row.",
+    "Each query shares its weight among the keys, which lie along the last axis.",
     first_axis={"axis=-1": "axis=0"},
     every_axis={"axis=-1": "axis=None"},
 )
 infinite.wrong(
-    Mistake(
-        "allowed-rows-lost",
-        "Even ordinary rows with allowed keys come out as nan, or as all zeros.",
-        "Print the scores that go into the softmax. 0 times infinity is nan, and a score of +inf "
-        "gives nan too. If the scores are fine, check which rows you treat as having nothing "
-        "allowed.",
-    ),
+    "allowed-rows-lost",
+    "Even ordinary rows with allowed keys come out as nan, or as all zeros.",
+    "Print the scores that go into the softmax. 0 times infinity is nan, and a score of +inf "
+    "gives nan too. If the scores are fine, check which rows you treat as having nothing "
+    "allowed.",
     infinity_multiplied={
         "np.where(mask, scores, -np.inf)": "scores + ~mask * -np.inf",
         "np.where(mask, weights, 0)": "weights",
@@ -111,13 +100,11 @@ infinite.wrong(
     rows_with_any_blocked_key_zeroed={"mask, weights": "mask.all(axis=-1, keepdims=True), weights"},
 )
 infinite.wrong(
-    Mistake(
-        "row-flags-on-columns",
-        "What you work out for each row, such as whether it has an allowed key, is applied to the "
-        "columns, or does not broadcast.",
-        "Print the shape after each `any`, `max` or `sum`. It needs an axis of length 1 where the "
-        "keys were.",
-    ),
+    "row-flags-on-columns",
+    "What you work out for each row, such as whether it has an allowed key, is applied to the "
+    "columns, or does not broadcast.",
+    "Print the shape after each `any`, `max` or `sum`. It needs an axis of length 1 where the "
+    "keys were.",
     flags_without_keepdims={"mask, weights": "mask.any(axis=-1), weights"},
     total_without_keepdims={
         "sum(axis=-1, keepdims=True)": "sum(axis=-1)",
@@ -125,20 +112,16 @@ infinite.wrong(
     },
 )
 infinite.wrong(
-    Mistake(
-        "blocked-weight-not-zero",
-        "Blocked positions get tiny weights instead of exactly 0.",
-        "Look for a small number added to the mask or to the weights, or a lower limit on them.",
-    ),
+    "blocked-weight-not-zero",
+    "Blocked positions get tiny weights instead of exactly 0.",
+    "Look for a small number added to the mask or to the weights, or a lower limit on them.",
     lower_limit={"np.where(mask, weights, 0)": "np.where(mask, weights, 0).clip(min=1e-12)"},
 )
 infinite.wrong(
-    Mistake(
-        "zero-score-blocked",
-        "An allowed key whose score is exactly 0 is treated as blocked.",
-        "After multiplying by the mask, a real 0 and a blocked score look the same. Decide from "
-        "the mask itself.",
-    ),
+    "zero-score-blocked",
+    "An allowed key whose score is exactly 0 is treated as blocked.",
+    "After multiplying by the mask, a real 0 and a blocked score look the same. Decide from "
+    "the mask itself.",
     zeros_replaced={"where(mask": "where(scores * mask != 0"},
 )
 infinite.wrong(
@@ -152,12 +135,10 @@ infinite.wrong(LIBRARY_SHORTCUT, borrowed={"row_softmax(filled)": "library(fille
 finite = edits_of(by_finite_fill)
 
 finite.wrong(
-    Mistake(
-        "blocked-row-attends",
-        "A row with nothing allowed still gets weights that sum to 1.",
-        "A softmax always hands out a total of 1, however negative you make the scores. Such a row "
-        "has to be set to 0 by a step of its own.",
-    ),
+    "blocked-row-attends",
+    "A row with nothing allowed still gets weights that sum to 1.",
+    "A softmax always hands out a total of 1, however negative you make the scores. Such a row "
+    "has to be set to 0 by a step of its own.",
     a_billion={"* mask": ""},
     a_billion_assigned={"np.where(mask, scores": "assign(scores, mask", "* mask": ""},
     a_billion_subtracted={"np.where(mask, scores, -1e9)": "scores - 1e9 * ~mask", "* mask": ""},
@@ -166,12 +147,10 @@ finite.wrong(
     ten_thousand_subtracted={"np.where(mask, scores, -1e9)": "scores - 1e4 * ~mask", "* mask": ""},
 )
 finite.wrong(
-    Mistake(
-        "finite-mask-value",
-        "When the allowed scores are very negative, blocked keys take weight from them.",
-        "The number that you use for blocked scores is not low enough for every row. Which score "
-        "has an exponential of exactly 0 after any shift?",
-    ),
+    "finite-mask-value",
+    "When the allowed scores are very negative, blocked keys take weight from them.",
+    "The number that you use for blocked scores is not low enough for every row. Which score "
+    "has an exponential of exactly 0 after any shift?",
     a_hundred={"-1e9": "-100"},
     a_thousand={"-1e9": "-1e3"},
     ten_thousand={"-1e9": "-1e4"},
@@ -181,60 +160,47 @@ finite.wrong(
     only_empty_rows_zeroed={"-1e9": "-1e4", "* mask": "* mask.any(axis=-1, keepdims=True)"},
 )
 finite.wrong(
-    Mistake(
-        "blocked-score-zero",
-        "Blocked keys count as if their score were 0.",
-        "The exponential of 0 is 1, so such a key still takes a share. Which score has an "
-        "exponential of 0?",
-    ),
+    "blocked-score-zero",
+    "Blocked keys count as if their score were 0.",
+    "The exponential of 0 is 1, so such a key still takes a share. Which score has an "
+    "exponential of 0?",
     scores_multiplied={"np.where(mask, scores, -1e9)": "scores * mask", "* mask": ""},
     scores_and_weights_multiplied={"np.where(mask, scores, -1e9)": "scores * mask"},
 )
 finite.wrong(
-    Mistake(
-        "mask-after-softmax",
-        "Blocked weights are 0, but the allowed ones sum to less than 1.",
-        "The blocked keys were still counted in the total. The order is scores, scale, mask, "
-        "softmax.",
-    ),
+    "mask-after-softmax",
+    "Blocked weights are 0, but the allowed ones sum to less than 1.",
+    "The blocked keys were still counted in the total. The order is scores, scale, mask, softmax.",
     weights_multiplied={"row_softmax(filled)": "row_softmax(scores)"},
 )
 finite.wrong(
-    Mistake(
-        "mask-ignored",
-        "Your weights are the softmax of all the scores, as if there were no mask.",
-        "Check that the masked scores, and not the original ones, go into the softmax.",
-    ),
+    "mask-ignored",
+    "Your weights are the softmax of all the scores, as if there were no mask.",
+    "Check that the masked scores, and not the original ones, go into the softmax.",
     unmasked={"row_softmax(filled)": "row_softmax(scores)", "* mask": ""},
 )
 finite.wrong(
-    Mistake(
-        "mask-added-as-numbers",
-        "The mask is added to the scores as 0 and 1, so blocked keys keep most of their weight.",
-        "The mask holds booleans, not amounts to add. Use it to choose between a score and a "
-        "replacement.",
-    ),
+    "mask-added-as-numbers",
+    "The mask is added to the scores as 0 and 1, so blocked keys keep most of their weight.",
+    "The mask holds booleans, not amounts to add. Use it to choose between a score and a "
+    "replacement.",
     added={"np.where(mask, scores, -1e9)": "scores + mask", "* mask": ""},
 )
 finite.wrong(
-    Mistake(
-        "allowed-scores-flattened",
-        "All the allowed scores of the array go into one flat softmax.",
-        "`scores[mask]` drops the blocked entries and the rows with them. Keep every entry in its "
-        "place, and replace the blocked ones.",
-    ),
+    "allowed-scores-flattened",
+    "All the allowed scores of the array go into one flat softmax.",
+    "`scores[mask]` drops the blocked entries and the rows with them. Keep every entry in its "
+    "place, and replace the blocked ones.",
     allowed_scores_selected={"np.where(mask, scores, -1e9)": "scores[mask]", "* mask": ""},
 )
 
 guarded = edits_of(by_guarded_total)
 
 guarded.wrong(
-    Mistake(
-        "blocked-row-nan",
-        "A row with nothing allowed comes out as nan.",
-        "Such a row leads to -inf minus -inf, or to 0 / 0, and multiplying nan by 0 leaves nan. "
-        "Find those rows from the mask and treat them separately.",
-    ),
+    "blocked-row-nan",
+    "A row with nothing allowed comes out as nan.",
+    "Such a row leads to -inf minus -inf, or to 0 / 0, and multiplying nan by 0 leaves nan. "
+    "Find those rows from the mask and treat them separately.",
     unguarded={"/ divisor": "/ total"},
     assigned={"/ divisor": "/ total", "np.where(mask, scores": "assign(scores, mask"},
     renormalised={"/ divisor": "/ total", "np.exp(filled - shift)": "row_softmax(scores) * mask"},
@@ -243,40 +209,31 @@ guarded.wrong(
     guard_on_the_whole_mask={"total == 0": "not mask.any()"},
 )
 guarded.wrong(
-    Mistake(
-        "shift-includes-blocked",
-        "When a blocked score lies far above the allowed ones, the row's weights are lost.",
-        "The maximum that you subtract includes blocked scores, so every allowed exponential "
-        "rounds to 0. Apply the mask before you take the maximum.",
-    ),
+    "shift-includes-blocked",
+    "When a blocked score lies far above the allowed ones, the row's weights are lost.",
+    "The maximum that you subtract includes blocked scores, so every allowed exponential "
+    "rounds to 0. Apply the mask before you take the maximum.",
     renormalised={"np.exp(filled - shift)": "row_softmax(scores) * mask"},
 )
 guarded.wrong(
-    Mistake(
-        "blocked-score-overflows",
-        "When a blocked score lies far above the allowed ones, the row comes out as nan.",
-        "The blocked score still goes through the exponential and becomes inf, and inf times 0 is "
-        "nan. Replace it before the exponential.",
-    ),
+    "blocked-score-overflows",
+    "When a blocked score lies far above the allowed ones, the row comes out as nan.",
+    "The blocked score still goes through the exponential and becomes inf, and inf times 0 is "
+    "nan. Replace it before the exponential.",
     masked_after_the_exponential={"exp(filled - shift)": "exp(scores - shift) * mask"},
 )
 guarded.wrong(
-    Mistake(
-        "shift-never-negative",
-        "Rows whose allowed scores are all very negative lose their weights.",
-        "Your shift never goes below 0, as happens when blocked scores count as 0 in the maximum. "
-        "Take the maximum over the allowed scores alone.",
-    ),
+    "shift-never-negative",
+    "Rows whose allowed scores are all very negative lose their weights.",
+    "Your shift never goes below 0, as happens when blocked scores count as 0 in the maximum. "
+    "Take the maximum over the allowed scores alone.",
     maximum_of_zeroed_scores={"filled.max": "(scores * mask).max"},
     maximum_from_zero={"np.nan_to_num(largest, neginf=0)": "np.maximum(largest, 0)"},
 )
 guarded.wrong(
-    Mistake(
-        "masked-padded-total",
-        "Your rows sum to slightly less than 1, as if a small number were added to the total.",
-        "Only a row with nothing allowed has a total of 0. Guard that row, and leave the others "
-        "alone.",
-    ),
+    "masked-padded-total",
+    "Your rows sum to slightly less than 1, as if a small number were added to the total.",
+    "Only a row with nothing allowed has a total of 0. Guard that row, and leave the others alone.",
     guard_too_large={"np.where(total == 0, 1, total)": "total + 1e-5"},
 )
 guarded.wrong(

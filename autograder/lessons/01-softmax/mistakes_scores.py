@@ -3,7 +3,7 @@
 import numpy as np
 
 from qkv.mistakes import CHANGES_ARGUMENTS, TRANSPOSED_RESULT
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def scaled_scores(Q: np.ndarray, K: np.ndarray) -> np.ndarray:
@@ -24,39 +24,30 @@ def row_softmax(x: np.ndarray) -> np.ndarray:
 edits = edits_of(scaled_scores)
 
 edits.wrong(
-    Mistake(
-        "no-scaling",
-        "You return the dot products without scaling them.",
-        "Step 2 is missing. Look at what the formula divides by.",
-    ),
+    "no-scaling",
+    "You return the dot products without scaling them.",
+    "Step 2 is missing. Look at what the formula divides by.",
     unscaled={"products / d_k**0.5": "products"},
 )
 edits.wrong(
-    Mistake(
-        "divides-by-width",
-        "You divide the dot products by d_k itself.",
-        "The typical size of a dot product grows as the square root of the width. Check that you "
-        "take the root, and that you divide by it only once.",
-    ),
+    "divides-by-width",
+    "You divide the dot products by d_k itself.",
+    "The typical size of a dot product grows as the square root of the width. Check that you "
+    "take the root, and that you divide by it only once.",
     by_width={"d_k**0.5": "d_k"},
 )
 edits.wrong(
-    Mistake(
-        "multiplies-by-scale",
-        "Your dot products are multiplied by √d_k.",
-        "Scaling is there to make the scores of wide vectors smaller. Check the operator, or the "
-        "sign of the exponent.",
-    ),
+    "multiplies-by-scale",
+    "Your dot products are multiplied by √d_k.",
+    "Scaling is there to make the scores of wide vectors smaller. Check the operator, or the "
+    "sign of the exponent.",
     times_root={"products /": "products *"},
 )
 edits.wrong(
-    Mistake(
-        "scale-from-wrong-axis",
-        "You divide by the square root of a size that is not always d_k, such as the number of "
-        "tokens.",
-        "d_k is the number of features. It is the last axis of Q and of K as they come in, "
-        "whatever batch axes come first.",
-    ),
+    "scale-from-wrong-axis",
+    "You divide by the square root of a size that is not always d_k, such as the number of tokens.",
+    "d_k is the number of features. It is the last axis of Q and of K as they come in, "
+    "whatever batch axes come first.",
     by_queries={"Q.shape[-1]": "Q.shape[-2]"},
     by_keys={"Q.shape[-1]": "K.shape[-2]"},
     by_first_axis_of_queries={"Q.shape[-1]": "len(Q)"},
@@ -66,13 +57,11 @@ edits.wrong(
     by_size={"Q.shape[-1]": "K.size"},
 )
 edits.wrong(
-    Mistake(
-        "inexact-scale",
-        "Your scaling is right only for some widths or values: something is rounded, halved or "
-        "fixed in the code.",
-        "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
-        "and then a division by 2.",
-    ),
+    "inexact-scale",
+    "Your scaling is right only for some widths or values: something is rounded, halved or "
+    "fixed in the code.",
+    "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
+    "and then a division by 2.",
     floor_division={"products /": "products //"},
     whole_root={"d_k**0.5": "int(d_k**0.5)"},
     power_before_half={"d_k**0.5": "d_k ** 1/2"},
@@ -81,33 +70,26 @@ edits.wrong(
     width_of_the_paper={"d_k**0.5": "8"},
 )
 edits.wrong(
-    Mistake(
-        "transposes-batch-axes",
-        "Plain matrices work, but with batch axes the keys' axes end up in the wrong order.",
-        "`.T` and a bare `transpose` reverse every axis, and axes 0 and 1 are the tokens and "
-        "features only in a plain matrix. Exchange just the last two.",
-    ),
+    "transposes-batch-axes",
+    "Plain matrices work, but with batch axes the keys' axes end up in the wrong order.",
+    "`.T` and a bare `transpose` reverse every axis, and axes 0 and 1 are the tokens and "
+    "features only in a plain matrix. Exchange just the last two.",
     all_axes_reversed={"K.swapaxes(-1, -2)": "K.T"},
     all_axes_reversed_with_dot={"Q @ K.swapaxes(-1, -2)": "np.dot(Q, K.T)"},
     first_axes_swapped={"swapaxes(-1, -2)": "swapaxes(0, 1)"},
 )
 edits.wrong(
-    Mistake(
-        "dot-mixes-batches",
-        "With batch axes your result has extra axes: every batch entry is scored against every "
-        "other.",
-        "`np.dot` and `np.inner` do not carry batch axes along. The `@` operator does.",
-    ),
+    "dot-mixes-batches",
+    "With batch axes your result has extra axes: every batch entry is scored against every other.",
+    "`np.dot` and `np.inner` do not carry batch axes along. The `@` operator does.",
     with_dot={"Q @ K.swapaxes(-1, -2)": "np.dot(Q, K.swapaxes(-1, -2))"},
 )
 edits.wrong(
-    Mistake(
-        "fixed-number-of-axes",
-        "Your function works only for a particular number of axes.",
-        "There may be no batch axis, or several. Count axes from the end, or use `...` in place of "
-        "named batch axes. NumPy's `transpose` needs every axis listed, while `swapaxes` takes "
-        "two.",
-    ),
+    "fixed-number-of-axes",
+    "Your function works only for a particular number of axes.",
+    "There may be no batch axis, or several. Count axes from the end, or use `...` in place of "
+    "named batch axes. NumPy's `transpose` needs every axis listed, while `swapaxes` takes "
+    "two.",
     one_batch_axis={"swapaxes(-1, -2)": "transpose(0, 2, 1)"},
     one_batch_axis_or_none={"K.swapaxes(-1, -2)": "(K.T if K.ndim == 2 else K.transpose(0, 2, 1))"},
     einsum_with_one_batch_axis={"Q @ K.swapaxes(-1, -2)": "np.einsum('bqd,bkd->bqk', Q, K)"},
@@ -117,42 +99,34 @@ edits.wrong(
     axes_counted_from_the_front={"swapaxes(-1, -2)": "swapaxes(1, 2)"},
 )
 edits.wrong(
-    Mistake(
-        "keys-not-transposed",
-        "Your product does not pair each query's features with each key's features.",
-        "Tokens are rows in both Q and K, so the keys have to become columns. A reshape cannot do "
-        "that. Nor can NumPy's `transpose(-2, -1)`, which lists the axes in the order that they "
-        "already have.",
-    ),
+    "keys-not-transposed",
+    "Your product does not pair each query's features with each key's features.",
+    "Tokens are rows in both Q and K, so the keys have to become columns. A reshape cannot do "
+    "that. Nor can NumPy's `transpose(-2, -1)`, which lists the axes in the order that they "
+    "already have.",
     untransposed={"K.swapaxes(-1, -2)": "K"},
     queries_transposed={"Q @ K.swapaxes(-1, -2)": "Q.swapaxes(-1, -2) @ K"},
     reshaped={"swapaxes(-1, -2)": "reshape(*K.shape[:-2], d_k, -1)"},
 )
 edits.wrong(
-    Mistake(
-        "elementwise-product",
-        "You multiply Q and K entry by entry, which does not pair every query with every key.",
-        "Every query needs a score for every key. `*` is not the matrix product.",
-    ),
+    "elementwise-product",
+    "You multiply Q and K entry by entry, which does not pair every query with every key.",
+    "Every query needs a score for every key. `*` is not the matrix product.",
     entry_by_entry={"Q @ K.swapaxes(-1, -2)": "Q * K"},
     entry_by_entry_with_transpose={"Q @ K": "Q * K"},
     row_by_row={"Q @ K.swapaxes(-1, -2)": "(Q * K).sum(axis=-1)"},
 )
 edits.wrong(
-    Mistake(
-        "weights-for-scores",
-        "You return weights: a softmax has been applied to the scores.",
-        "This exercise stops after the scaling. A mask may still have to go in before the softmax.",
-    ),
+    "weights-for-scores",
+    "You return weights: a softmax has been applied to the scores.",
+    "This exercise stops after the scaling. A mask may still have to go in before the softmax.",
     softmax_included={"products / d_k**0.5": "row_softmax(products / d_k**0.5)"},
 )
 edits.wrong(
-    Mistake(
-        "cosine-scores",
-        "You divide by the vectors' lengths, which gives cosines.",
-        "Attention keeps the lengths. The only divisor depends on the number of features, not on "
-        "their values.",
-    ),
+    "cosine-scores",
+    "You divide by the vectors' lengths, which gives cosines.",
+    "Attention keeps the lengths. The only divisor depends on the number of features, not on "
+    "their values.",
     cosines={"Q @ K": "unit(Q) @ unit(K)", "products / d_k**0.5": "products"},
     scaled_cosines={"Q @ K": "unit(Q) @ unit(K)"},
 )

@@ -58,67 +58,54 @@ edits.wrong(
     one_maximum_with_guard={"x - largest": "x - x.max()", "/ total": "/ (total + 1e-12)"},
 )
 edits.wrong(
-    Mistake(
-        "clipped-scores",
-        "Extreme scores that differ come out with equal weights, as if they had been clipped to a "
-        "range.",
-        "Clipping erases the differences that softmax depends on. Move the whole row instead, so "
-        "that its differences survive.",
-    ),
+    "clipped-scores",
+    "Extreme scores that differ come out with equal weights, as if they had been clipped to a "
+    "range.",
+    "Clipping erases the differences that softmax depends on. Move the whole row instead, so "
+    "that its differences survive.",
     clipped_for_float32={"x - largest": "np.clip(x, -50, 50)"},
     clipped_for_float64={"x - largest": "np.clip(x, -500, 500)"},
     clipped_from_above={"x - largest": "np.minimum(x, 80)"},
 )
 edits.wrong(
-    Mistake(
-        "normalises-whole-array",
-        "Your weights sum to 1 over the whole array, not along each row.",
-        "Without an `axis`, a NumPy sum adds up everything. Each row needs its own total.",
-    ),
+    "normalises-whole-array",
+    "Your weights sum to 1 over the whole array, not along each row.",
+    "Without an `axis`, a NumPy sum adds up everything. Each row needs its own total.",
     no_axis={"(axis, keepdims=True)": "()"},
     total_without_axis={"sum(axis, keepdims=True)": "sum()"},
 )
 edits.wrong(
-    Mistake(
-        "normalises-columns",
-        "Your weights sum to 1 down the columns.",
-        "By default softmax runs along the last axis, so that each row sums to 1. Check the "
-        "default of `axis`, and the axis that you pass on.",
-    ),
+    "normalises-columns",
+    "Your weights sum to 1 down the columns.",
+    "By default softmax runs along the last axis, so that each row sums to 1. Check the "
+    "default of `axis`, and the axis that you pass on.",
     always_first_axis={"axis, keepdims": "0, keepdims"},
     first_axis_by_default={"int = -1": "int = 0"},
     total_down_the_columns={"sum(axis": "sum(0"},
 )
 edits.wrong(
-    Mistake(
-        "shift-along-columns",
-        "Your rows sum to 1, but each column was shifted by a different amount.",
-        "A shift is harmless only if it is the same for a whole row. Take the maximum along the "
-        "same axis as the total.",
-    ),
+    "shift-along-columns",
+    "Your rows sum to 1, but each column was shifted by a different amount.",
+    "A shift is harmless only if it is the same for a whole row. Take the maximum along the "
+    "same axis as the total.",
     maximum_down_the_columns={"max(axis": "max(0"},
 )
 edits.wrong(
-    Mistake(
-        "fixed-axis",
-        "Your function works along one fixed axis in at least one step, whichever axis is asked "
-        "for.",
-        "Both the maximum and the total must follow the `axis` argument. Look for an axis number "
-        "written into the code.",
-    ),
+    "fixed-axis",
+    "Your function works along one fixed axis in at least one step, whichever axis is asked for.",
+    "Both the maximum and the total must follow the `axis` argument. Look for an axis number "
+    "written into the code.",
     always_last_axis={"axis, keepdims": "-1, keepdims"},
     always_second_axis={"axis, keepdims": "1, keepdims"},
     maximum_on_last_axis={"max(axis": "max(-1"},
     total_on_last_axis={"sum(axis": "sum(-1"},
 )
 edits.wrong(
-    Mistake(
-        "no-keepdims",
-        "A row's maximum or total is applied to a column: square input gives wrong weights, and "
-        "other shapes do not broadcast.",
-        "Print the shape of the maximum and of the total. Each needs to keep an axis of length 1 "
-        "where the reduced axis was.",
-    ),
+    "no-keepdims",
+    "A row's maximum or total is applied to a column: square input gives wrong weights, and "
+    "other shapes do not broadcast.",
+    "Print the shape of the maximum and of the total. Each needs to keep an axis of length 1 "
+    "where the reduced axis was.",
     neither_kept={", keepdims=True": ""},
     maximum_not_kept={"max(axis, keepdims=True)": "max(axis)"},
     total_not_kept={"sum(axis, keepdims=True)": "sum(axis)"},
@@ -131,30 +118,24 @@ edits.wrong(
     reshaped_to_column={"(axis, keepdims=True)": "(axis).reshape(-1, 1)"},
 )
 edits.wrong(
-    Mistake(
-        "no-exponential",
-        "You divide the scores by their total without exponentiating them.",
-        "Scores can be negative, and can sum to 0. What does the formula do to each score first?",
-    ),
+    "no-exponential",
+    "You divide the scores by their total without exponentiating them.",
+    "Scores can be negative, and can sum to 0. What does the formula do to each score first?",
     share_of_scores={"np.exp(shifted)": "x"},
     share_of_shifted_scores={"np.exp(shifted)": "shifted"},
 )
 edits.wrong(
-    Mistake(
-        "not-normalised",
-        "You return exponentials that are not divided by their total, so the rows do not sum to 1.",
-        "The last step divides each row by its own total.",
-    ),
+    "not-normalised",
+    "You return exponentials that are not divided by their total, so the rows do not sum to 1.",
+    "The last step divides each row by its own total.",
     shifted_powers={"powers / total": "powers"},
     bare_powers={"x - largest": "x", "powers / total": "powers"},
 )
 edits.wrong(
-    Mistake(
-        "mismatched-total",
-        "Your rows do not sum to 1: you divide by something other than the total of the "
-        "exponentials on top.",
-        "Compute the shifted exponentials once, and use that same array above and below the line.",
-    ),
+    "mismatched-total",
+    "Your rows do not sum to 1: you divide by something other than the total of the "
+    "exponentials on top.",
+    "Compute the shifted exponentials once, and use that same array above and below the line.",
     shifted_on_top_only={"powers.sum": "np.exp(x).sum"},
     shifted_below_only={"powers / total": "np.exp(x) / total"},
     total_of_scores={"powers.sum": "x.sum"},
@@ -163,64 +144,50 @@ edits.wrong(
     exponential_of_total={"powers.sum": "shifted.sum", "/ total": "/ np.exp(total)"},
 )
 edits.wrong(
-    Mistake(
-        "shift-after-exponential",
-        "You subtract the maximum after the exponential, which changes the weights.",
-        "The shift belongs to the scores. Check where the bracket of `np.exp` closes.",
-    ),
+    "shift-after-exponential",
+    "You subtract the maximum after the exponential, which changes the weights.",
+    "The shift belongs to the scores. Check where the bracket of `np.exp` closes.",
     bracket_closed_early={"np.exp(shifted)": "np.exp(x) - largest"},
 )
 edits.wrong(
-    Mistake(
-        "rounded-weights",
-        "Your weights are rounded to a few decimals.",
-        "The lesson rounds only for display. Return the weights with all their digits.",
-    ),
+    "rounded-weights",
+    "Your weights are rounded to a few decimals.",
+    "The lesson rounds only for display. Return the weights with all their digits.",
     three_decimals={"powers / total": "(powers / total).round(3)"},
 )
 edits.wrong(
-    Mistake(
-        "reversed-scores",
-        "Your smallest score gets the largest weight.",
-        "A sign is reversed inside the exponential. Check what is subtracted from what.",
-    ),
+    "reversed-scores",
+    "Your smallest score gets the largest weight.",
+    "A sign is reversed inside the exponential. Check what is subtracted from what.",
     reversed_subtraction={"x - largest": "largest - x"},
 )
 edits.wrong(
-    Mistake(
-        "log-weights",
-        "You return the logarithms of the weights.",
-        "Weights lie between 0 and 1. If you work with logarithms, one last step must undo them.",
-    ),
+    "log-weights",
+    "You return the logarithms of the weights.",
+    "Weights lie between 0 and 1. If you work with logarithms, one last step must undo them.",
     logarithms={"powers / total": "shifted - np.log(total)"},
 )
 edits.wrong(
-    Mistake(
-        "rescaled-scores",
-        "Your rows sum to 1, but the gaps between the scores were stretched or shrunk on the way.",
-        "Only subtracting a number from a row leaves its weights unchanged. Dividing the scores "
-        "does not, and nor does a base other than e.",
-    ),
+    "rescaled-scores",
+    "Your rows sum to 1, but the gaps between the scores were stretched or shrunk on the way.",
+    "Only subtracting a number from a row leaves its weights unchanged. Dividing the scores "
+    "does not, and nor does a base other than e.",
     divided_by_maximum={"x - largest": "x / largest"},
     divided_by_largest_size={"x.max": "np.abs(x).max", "x - largest": "x / largest"},
     divided_by_root_of_length={"largest =": "x = x / np.sqrt(x.shape[axis])\nlargest ="},
     base_two={"np.exp": "np.exp2"},
 )
 edits.wrong(
-    Mistake(
-        "padded-total",
-        "Your rows sum to slightly less than 1, as if a small number were added to the total.",
-        "After the shift, the total is at least 1, so the division needs no guard.",
-    ),
+    "padded-total",
+    "Your rows sum to slightly less than 1, as if a small number were added to the total.",
+    "After the shift, the total is at least 1, so the division needs no guard.",
     guard_too_large={"/ total": "/ (total + 1e-5)"},
 )
 edits.wrong(
-    Mistake(
-        "keeps-integer-dtype",
-        "Float input works, but for integer input the weights are forced into an integer array.",
-        "Look for `zeros_like`, `astype(x.dtype)` or an in-place step on a copy of `x`. Each keeps "
-        "the input's dtype.",
-    ),
+    "keeps-integer-dtype",
+    "Float input works, but for integer input the weights are forced into an integer array.",
+    "Look for `zeros_like`, `astype(x.dtype)` or an in-place step on a copy of `x`. Each keeps "
+    "the input's dtype.",
     cast_back={"powers / total": "(powers / total).astype(x.dtype)"},
     exponential_in_place={"np.exp(shifted)": "np.exp(shifted, out=shifted)"},
 )

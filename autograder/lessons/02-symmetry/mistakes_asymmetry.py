@@ -15,11 +15,9 @@ def asymmetry(S: np.ndarray) -> float:
 gap = edits_of(asymmetry)
 
 gap.wrong(
-    Mistake(
-        "combines-all-gaps",
-        "You combine several gaps into a sum, a mean or a norm.",
-        "The asymmetry is the single largest gap.",
-    ),
+    "combines-all-gaps",
+    "You combine several gaps into a sum, a mean or a norm.",
+    "The asymmetry is the single largest gap.",
     total={"gaps.max()": "gaps.sum()"},
     total_of_one_triangle={"gaps.max()": "gaps.sum() / 2"},
     mean={"gaps.max()": "gaps.mean()"},
@@ -28,11 +26,9 @@ gap.wrong(
     spectral_norm={"gaps.max()": "np.linalg.norm(differences, 2)"},
 )
 gap.wrong(
-    Mistake(
-        "gaps-not-reduced",
-        "You return an array of gaps instead of one number.",
-        "Take the largest over the whole matrix, not along one axis.",
-    ),
+    "gaps-not-reduced",
+    "You return an array of gaps instead of one number.",
+    "Take the largest over the whole matrix, not along one axis.",
     every_gap={"gaps.max()": "gaps"},
     every_difference={"gaps.max()": "differences"},
     largest_in_each_row={"gaps.max()": "gaps.max(axis=-1)"},
@@ -45,36 +41,28 @@ ABS_FIRST = Mistake(
 )
 gap.wrong(ABS_FIRST, gaps_between_sizes={"S - S.T": "np.abs(S) - np.abs(S.T)"})
 gap.wrong(
-    Mistake(
-        "signed-gap",
-        "Your result depends on which entry of a pair is the larger, or comes out negative.",
-        "A gap is a size. If you look at only one triangle, or pick an entry by its size, drop its "
-        "sign too.",
-    ),
+    "signed-gap",
+    "Your result depends on which entry of a pair is the larger, or comes out negative.",
+    "A gap is a size. If you look at only one triangle, or pick an entry by its size, drop its "
+    "sign too.",
     upper_triangle={"np.abs": "np.triu"},
     lower_triangle={"np.abs": "np.tril"},
     entry_of_largest_size={"gaps.max()": "differences.flat[gaps.argmax()]"},
     most_negative_difference={"gaps.max()": "differences.min()"},
 )
 gap.wrong(
-    Mistake(
-        "rescaled-gap",
-        "You return the largest gap halved, squared or divided by the size of the matrix's "
-        "entries.",
-        "The asymmetry is the gap itself, in the same units as the entries.",
-    ),
+    "rescaled-gap",
+    "You return the largest gap halved, squared or divided by the size of the matrix's entries.",
+    "The asymmetry is the gap itself, in the same units as the entries.",
     halved={"gaps.max()": "gaps.max() / 2"},
     squared={"gaps.max()": "gaps.max() ** 2"},
     relative={"gaps.max()": "gaps.max() / np.abs(S).max()"},
 )
 gap.wrong(
-    Mistake(
-        "wrong-mirror",
-        "You do not take the difference between each entry and its mirror image across the "
-        "diagonal.",
-        "The mirror image of row i, column j is row j, column i. Check both the transpose and the "
-        "minus sign.",
-    ),
+    "wrong-mirror",
+    "You do not take the difference between each entry and its mirror image across the diagonal.",
+    "The mirror image of row i, column j is row j, column i. Check both the transpose and the "
+    "minus sign.",
     transpose_added={"S - S.T": "S + S.T"},
     turned_half_round={"S.T": "np.flip(S)"},
     flipped_sideways={"S.T": "np.fliplr(S)"},
@@ -82,72 +70,56 @@ gap.wrong(
     triangles_subtracted={"S - S.T": "np.triu(S, 1) - np.tril(S, -1)"},
 )
 gap.wrong(
-    Mistake(
-        "asymmetry-always-zero",
-        "You get 0 even for matrices that are far from symmetric.",
-        "Signed differences cancel in a sum, the smallest gap is always 0, and a matrix has the "
-        "same maximum as its transpose. Form each gap first, then take the largest.",
-    ),
+    "asymmetry-always-zero",
+    "You get 0 even for matrices that are far from symmetric.",
+    "Signed differences cancel in a sum, the smallest gap is always 0, and a matrix has the "
+    "same maximum as its transpose. Form each gap first, then take the largest.",
     maxima_subtracted={"S - S.T": "S.max() - S.T.max()"},
 )
 gap.wrong(
-    Mistake(
-        "no-mirrored-pairs",
-        "A 1 × 1 matrix raises an error, because it has no entries off the diagonal.",
-        "The gaps on the diagonal are 0, so there is no need to leave them out.",
-    ),
+    "no-mirrored-pairs",
+    "A 1 × 1 matrix raises an error, because it has no entries off the diagonal.",
+    "The gaps on the diagonal are 0, so there is no need to leave them out.",
     off_diagonal_only={"gaps.max()": "gaps[np.triu_indices(len(S), 1)].max()"},
 )
 gap.wrong(
-    Mistake(
-        "position-for-gap",
-        "You return where the largest gap is, not how large it is.",
-        "`argmax` gives an index. The exercise asks for the value there.",
-    ),
+    "position-for-gap",
+    "You return where the largest gap is, not how large it is.",
+    "`argmax` gives an index. The exercise asks for the value there.",
     index_of_largest={"gaps.max()": "gaps.argmax()"},
 )
 gap.wrong(
-    Mistake(
-        "some-pairs-skipped",
-        "You look at only some of the mirrored pairs.",
-        "Check the ranges of your loops, and whether `return` is indented inside one.",
-    ),
+    "some-pairs-skipped",
+    "You look at only some of the mirrored pairs.",
+    "Check the ranges of your loops, and whether `return` is indented inside one.",
     first_row_only={"gaps.max()": "gaps[0].max()"},
 )
 gap.wrong(
-    Mistake(
-        "truth-value-for-gap",
-        "You return whether the matrix is symmetric, not how far from symmetric it is.",
-        "This exercise asks for a number. The yes-or-no test comes next.",
-    ),
+    "truth-value-for-gap",
+    "You return whether the matrix is symmetric, not how far from symmetric it is.",
+    "This exercise asks for a number. The yes-or-no test comes next.",
     whether_symmetric={"gaps.max()": "np.allclose(S, S.T)"},
     whether_asymmetric={"gaps.max()": "not np.allclose(S, S.T)"},
 )
 gap.wrong(
-    Mistake(
-        "gap-rounded-away",
-        "Ordinary gaps are right, but a very small one comes out as 0.",
-        "Return the gap as it is, with no rounding or threshold. Tolerances belong to the next "
-        "exercise.",
-    ),
+    "gap-rounded-away",
+    "Ordinary gaps are right, but a very small one comes out as 0.",
+    "Return the gap as it is, with no rounding or threshold. Tolerances belong to the next "
+    "exercise.",
     eight_decimals={"gaps.max()": "round(gaps.max(), 8)"},
     zero_if_close={"gaps.max()": "0.0 if np.allclose(S, S.T) else gaps.max()"},
 )
 gap.wrong(
-    Mistake(
-        "gap-rounded",
-        "Your result is rounded to a few decimals.",
-        "Return the gap with all its digits.",
-    ),
+    "gap-rounded",
+    "Your result is rounded to a few decimals.",
+    "Return the gap with all its digits.",
     four_decimals={"gaps.max()": "round(gaps.max(), 4)"},
 )
 gap.wrong(
-    Mistake(
-        "gap-lost-in-float32",
-        "A small gap between large entries is lost, as happens when float64 entries are cast to "
-        "float32.",
-        "float32 keeps about seven digits. Subtract the entries in the dtype that they come in.",
-    ),
+    "gap-lost-in-float32",
+    "A small gap between large entries is lost, as happens when float64 entries are cast to "
+    "float32.",
+    "float32 keeps about seven digits. Subtract the entries in the dtype that they come in.",
     through_float32={"S - S.T": "S.astype(np.float32) - S.T.astype(np.float32)"},
 )
 gap.wrong(LOSES_PRECISION, result_in_float32={"gaps.max()": "np.float32(gaps.max())"})

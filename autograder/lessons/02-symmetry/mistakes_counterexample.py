@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def self_attention_counterexample() -> np.ndarray:
@@ -14,57 +14,44 @@ def self_attention_counterexample() -> np.ndarray:
 tokens = edits_of(self_attention_counterexample)
 
 tokens.wrong(
-    Mistake(
-        "not-a-token-matrix",
-        "Your result is not one matrix of real numbers.",
-        "Return only X, with two axes: a row for each token and a column for each feature.",
-    ),
+    "not-a-token-matrix",
+    "Your result is not one matrix of real numbers.",
+    "Return only X, with two axes: a row for each token and a column for each feature.",
     flat={"[token, rival]": "token"},
 )
 tokens.wrong(
-    Mistake(
-        "tokens-not-finite",
-        "Your tokens contain inf or nan.",
-        "Such tokens have no meaningful scores. Small whole numbers are enough.",
-    ),
+    "tokens-not-finite",
+    "Your tokens contain inf or nan.",
+    "Such tokens have no meaningful scores. Small whole numbers are enough.",
     infinite={"[2.0, 1.0]": "[np.inf, 0.0]"},
 )
 tokens.wrong(
-    Mistake(
-        "single-token",
-        "Your array has one row, so there is no other token to prefer.",
-        "Tokens are rows. You need at least two.",
-    ),
+    "single-token",
+    "Your array has one row, so there is no other token to prefer.",
+    "Tokens are rows. You need at least two.",
     one_row={"[token, rival]": "[token]"},
 )
 tokens.wrong(
-    Mistake(
-        "tie-with-self",
-        "One of your tokens weighs another exactly as much as itself, but none weighs another "
-        "more.",
-        "A token of zeros ties with everything, so avoid those. Otherwise you are on the boundary: "
-        "which change to the other token would raise the dot product a little further?",
-    ),
+    "tie-with-self",
+    "One of your tokens weighs another exactly as much as itself, but none weighs another more.",
+    "A token of zeros ties with everything, so avoid those. Otherwise you are on the boundary: "
+    "which change to the other token would raise the dot product a little further?",
     duplicates={"[token, rival]": "[token, token]"},
     zero_token={"[1.0, 0.0]": "[0.0, 0.0]"},
 )
 tokens.wrong(
-    Mistake(
-        "equal-lengths",
-        "All your tokens have the same length, and each weighs itself highest.",
-        "Write the dot products with lengths and a cosine. With equal lengths, can any angle make "
-        "a rival win?",
-    ),
+    "equal-lengths",
+    "All your tokens have the same length, and each weighs itself highest.",
+    "Write the dot products with lengths and a cosine. With equal lengths, can any angle make "
+    "a rival win?",
     unit_vectors={"[2.0, 1.0]": "[0.8, 0.6]"},
 )
 tokens.wrong(
-    Mistake(
-        "each-prefers-itself",
-        "Each of your tokens still weighs itself highest.",
-        "Compare entries within one row of the scores, not down a column. Both the lengths and the "
-        "angle between two tokens count, and random tokens with many features are nearly at right "
-        "angles.",
-    ),
+    "each-prefers-itself",
+    "Each of your tokens still weighs itself highest.",
+    "Compare entries within one row of the scores, not down a column. Both the lengths and the "
+    "angle between two tokens count, and random tokens with many features are nearly at right "
+    "angles.",
     right_angle={"[2.0, 1.0]": "[0.0, 5.0]"},
     random_tokens={"np.array([token, rival])": "np.random.default_rng(11).normal(size=(8, 32))"},
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qkv.mistakes import CHANGES_ARGUMENTS
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def gram_scores(X: np.ndarray) -> np.ndarray:
@@ -16,51 +16,40 @@ scores = edits_of(gram_scores)
 PRODUCT = "X @ X.swapaxes(-1, -2)"
 
 scores.wrong(
-    Mistake(
-        "no-scaling",
-        "You return the dot products without scaling them.",
-        "Look at what the formula divides by.",
-    ),
+    "no-scaling",
+    "You return the dot products without scaling them.",
+    "Look at what the formula divides by.",
     unscaled={"/ d**0.5": ""},
 )
 scores.wrong(
-    Mistake(
-        "gram-divides-by-width",
-        "You divide the dot products by d itself.",
-        "Check that you take the square root, and that you divide by it only once. Scaling X "
-        "before the product scales both factors.",
-    ),
+    "gram-divides-by-width",
+    "You divide the dot products by d itself.",
+    "Check that you take the square root, and that you divide by it only once. Scaling X "
+    "before the product scales both factors.",
     by_width={"d**0.5": "d"},
 )
 scores.wrong(
-    Mistake(
-        "gram-multiplies-by-scale",
-        "Your dot products are multiplied by √d.",
-        "Scaling is there to make the scores of wide vectors smaller. Check the operator, or the "
-        "sign of the exponent.",
-    ),
+    "gram-multiplies-by-scale",
+    "Your dot products are multiplied by √d.",
+    "Scaling is there to make the scores of wide vectors smaller. Check the operator, or the "
+    "sign of the exponent.",
     times_root={"products /": "products *"},
 )
 scores.wrong(
-    Mistake(
-        "gram-scale-from-wrong-axis",
-        "You divide by the square root of a size that is not always d, such as the number of "
-        "tokens.",
-        "d is the number of features. It is the last axis of X, whatever batch axes come first.",
-    ),
+    "gram-scale-from-wrong-axis",
+    "You divide by the square root of a size that is not always d, such as the number of tokens.",
+    "d is the number of features. It is the last axis of X, whatever batch axes come first.",
     by_tokens={"X.shape[-1]": "X.shape[-2]"},
     by_first_axis={"X.shape[-1]": "len(X)"},
     by_second_axis={"X.shape[-1]": "X.shape[1]"},
     by_size={"X.shape[-1]": "X.size"},
 )
 scores.wrong(
-    Mistake(
-        "inexact-scale",
-        "Your scaling is right only for some widths or values: something is rounded, halved or "
-        "fixed in the code.",
-        "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
-        "and then a division by 2.",
-    ),
+    "inexact-scale",
+    "Your scaling is right only for some widths or values: something is rounded, halved or "
+    "fixed in the code.",
+    "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
+    "and then a division by 2.",
     floor_division={"products /": "products //"},
     whole_root={"d**0.5": "int(d**0.5)"},
     power_before_half={"d**0.5": "d**1/2"},
@@ -69,36 +58,29 @@ scores.wrong(
 )
 COLUMNS = {PRODUCT: "X.swapaxes(-1, -2) @ X"}
 scores.wrong(
-    Mistake(
-        "gram-of-features",
-        "You take dot products between the columns of X, so you compare features instead of "
-        "tokens.",
-        "Tokens are rows, and the result is (n, n). Which factor needs the transpose?",
-    ),
+    "gram-of-features",
+    "You take dot products between the columns of X, so you compare features instead of tokens.",
+    "Tokens are rows, and the result is (n, n). Which factor needs the transpose?",
     columns=COLUMNS,
     unscaled_columns=COLUMNS | {"/ d**0.5": ""},
     columns_scaled_by_tokens=COLUMNS | {"X.shape[-1]": "X.shape[-2]"},
 )
 scores.wrong(
-    Mistake(
-        "gram-not-transposed",
-        "Your product does not pair one token's features with another's.",
-        "You need a matrix product, not `*`, and its second factor must hold the tokens as "
-        "columns. A reshape does not turn rows into columns, and nor does NumPy's `transpose(-2, "
-        "-1)`.",
-    ),
+    "gram-not-transposed",
+    "Your product does not pair one token's features with another's.",
+    "You need a matrix product, not `*`, and its second factor must hold the tokens as "
+    "columns. A reshape does not turn rows into columns, and nor does NumPy's `transpose(-2, "
+    "-1)`.",
     untransposed={PRODUCT: "X @ X"},
     entry_by_entry={PRODUCT: "X * X"},
     entry_by_entry_with_transpose={"X @": "X *"},
     reshaped={"swapaxes(-1, -2)": "reshape(*X.shape[:-2], d, X.shape[-2])"},
 )
 scores.wrong(
-    Mistake(
-        "gram-batch-axes",
-        "Your function does not carry batch axes along, or needs a particular number of them.",
-        "`.T` reverses every axis, and `np.dot` pairs every batch entry with every other. Exchange "
-        "only the last two axes with `swapaxes`, counting from the end, and multiply with `@`.",
-    ),
+    "gram-batch-axes",
+    "Your function does not carry batch axes along, or needs a particular number of them.",
+    "`.T` reverses every axis, and `np.dot` pairs every batch entry with every other. Exchange "
+    "only the last two axes with `swapaxes`, counting from the end, and multiply with `@`.",
     all_axes_reversed={PRODUCT: "X @ X.T"},
     all_axes_reversed_with_dot={PRODUCT: "np.dot(X, X.T)"},
     first_axes_swapped={PRODUCT: "X @ X.swapaxes(0, 1)"},
@@ -112,28 +94,22 @@ scores.wrong(
     axes_counted_from_the_front={PRODUCT: "X @ X.swapaxes(1, 2)"},
 )
 scores.wrong(
-    Mistake(
-        "gram-diagonal-removed",
-        "The scores between different tokens are right, but your diagonal is 0.",
-        "A token scores itself too, by the same formula. Check that your loops include that pair.",
-    ),
+    "gram-diagonal-removed",
+    "The scores between different tokens are right, but your diagonal is 0.",
+    "A token scores itself too, by the same formula. Check that your loops include that pair.",
     other_tokens_only={"return products": "return products * (1 - np.eye(X.shape[-2]))"},
 )
 scores.wrong(
-    Mistake(
-        "gram-one-triangle",
-        "You fill in only one triangle of the scores.",
-        "The matrix is symmetric, but it still needs every entry. There is no mask here.",
-    ),
+    "gram-one-triangle",
+    "You fill in only one triangle of the scores.",
+    "The matrix is symmetric, but it still needs every entry. There is no mask here.",
     upper_triangle={"return products": "return np.triu(products)"},
     lower_triangle={"return products": "return np.tril(products)"},
 )
 scores.wrong(
-    Mistake(
-        "weights-for-scores",
-        "You return weights: a softmax has been applied to the scores.",
-        "This exercise stops after the scaling. A mask may still have to go in before the softmax.",
-    ),
+    "weights-for-scores",
+    "You return weights: a softmax has been applied to the scores.",
+    "This exercise stops after the scaling. A mask may still have to go in before the softmax.",
     softmax_included={
         "return products / d**0.5": """
             S = products / d**0.5
@@ -144,12 +120,10 @@ scores.wrong(
 )
 UNIT_LENGTHS = {"products =": "X = X / np.linalg.norm(X, axis=-1, keepdims=True)\nproducts ="}
 scores.wrong(
-    Mistake(
-        "cosine-scores",
-        "You divide by the vectors' lengths, which gives cosines.",
-        "Attention keeps the lengths. The only divisor depends on the number of features, not on "
-        "their values.",
-    ),
+    "cosine-scores",
+    "You divide by the vectors' lengths, which gives cosines.",
+    "Attention keeps the lengths. The only divisor depends on the number of features, not on "
+    "their values.",
     cosines=UNIT_LENGTHS | {"/ d**0.5": ""},
     scaled_cosines=UNIT_LENGTHS,
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qkv.mistakes import CHANGES_ARGUMENTS, SWAPPED_RESULTS
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def attention_shares(P: np.ndarray) -> tuple[float, float]:
@@ -18,12 +18,10 @@ def attention_shares(P: np.ndarray) -> tuple[float, float]:
 shares = edits_of(attention_shares)
 
 shares.wrong(
-    Mistake(
-        "off-diagonal-count",
-        "Your diagonal mean is right, but the other weights' sum is divided by the wrong count.",
-        "Count the entries off the diagonal of a 3 × 3 matrix by hand. A diagonal that was set to "
-        "0 still counts in a mean, and `a / b * c` is not `a / (b * c)`.",
-    ),
+    "off-diagonal-count",
+    "Your diagonal mean is right, but the other weights' sum is divided by the wrong count.",
+    "Count the entries off the diagonal of a 3 × 3 matrix by hand. A diagonal that was set to "
+    "0 still counts in a mean, and `a / b * c` is not `a / (b * c)`.",
     over_every_entry={"n * (n - 1)": "P.size"},
     over_one_row={"n * (n - 1)": "n - 1"},
     over_unordered_pairs={"n * (n - 1)": "n * (n - 1) / 2"},
@@ -32,22 +30,18 @@ shares.wrong(
     brackets_missing={"/ n_pairs": "/ n * (n - 1)"},
 )
 shares.wrong(
-    Mistake(
-        "share-of-all-others",
-        "Your second number is what a token gives all the others together.",
-        "The exercise asks for the mean weight on one other token. How many others does each token "
-        "have?",
-    ),
+    "share-of-all-others",
+    "Your second number is what a token gives all the others together.",
+    "The exercise asks for the mean weight on one other token. How many others does each token "
+    "have?",
     remainder={"off_diagonal / n_pairs": "1 - own"},
     mean_row_total={"/ n_pairs": "/ n"},
 )
 shares.wrong(
-    Mistake(
-        "diagonal-included",
-        "Your second number does not leave out exactly the diagonal weights.",
-        "Take the diagonal's sum out of the total first. Subtracting `np.diag(P)` from P does not "
-        "do that: it is a vector, and broadcasts over every row.",
-    ),
+    "diagonal-included",
+    "Your second number does not leave out exactly the diagonal weights.",
+    "Take the diagonal's sum out of the total first. Subtracting `np.diag(P)` from P does not "
+    "do that: it is a vector, and broadcasts over every row.",
     mean_of_everything={"off_diagonal / n_pairs": "P.mean()"},
     total_over_pairs={"P.sum() - np.trace(P)": "P.sum()"},
     mean_taken_from_total={"P.sum() - np.trace(P)": "P.sum() - own"},
@@ -56,96 +50,76 @@ shares.wrong(
     identity_subtracted={"P.sum() - np.trace(P)": "(P - np.eye(n)).sum()"},
 )
 shares.wrong(
-    Mistake(
-        "sums-for-means",
-        "You return a sum where the exercise asks for a mean.",
-        "Divide each sum by the number of weights that went into it.",
-    ),
+    "sums-for-means",
+    "You return a sum where the exercise asks for a mean.",
+    "Divide each sum by the number of weights that went into it.",
     both_sums={"/ n": "", "/ n_pairs": ""},
     diagonal_sum={"/ n": ""},
     other_sum={"/ n_pairs": ""},
 )
 shares.wrong(
-    Mistake(
-        "diagonal-count",
-        "Your diagonal sum is divided by the size of the whole matrix.",
-        "There are only n diagonal weights, while `P.size` is n². Zeros left in the other places "
-        "still count in a mean.",
-    ),
+    "diagonal-count",
+    "Your diagonal sum is divided by the size of the whole matrix.",
+    "There are only n diagonal weights, while `P.size` is n². Zeros left in the other places "
+    "still count in a mean.",
     both_over_every_entry={"/ n": "/ P.size", "/ n_pairs": "/ P.size"},
     diagonal_over_every_entry={"/ n": "/ P.size"},
     size_for_side={"len(P)": "P.size"},
 )
 shares.wrong(
-    Mistake(
-        "one-triangle",
-        "Your second number uses the weights on one side of the diagonal only.",
-        "Weights need not be symmetric, even when the scores are. Use both sides.",
-    ),
+    "one-triangle",
+    "Your second number uses the weights on one side of the diagonal only.",
+    "Weights need not be symmetric, even when the scores are. Use both sides.",
     above_the_diagonal={"off_diagonal / n_pairs": "P[np.triu_indices(n, 1)].mean()"},
     below_the_diagonal={"off_diagonal / n_pairs": "P[np.tril_indices(n, -1)].mean()"},
 )
 shares.wrong(
-    Mistake(
-        "zero-weights-dropped",
-        "Weights of 0 are left out of your mean.",
-        "Choose the entries by their position, not by their value. A masked weight of 0 counts "
-        "like any other.",
-    ),
+    "zero-weights-dropped",
+    "Weights of 0 are left out of your mean.",
+    "Choose the entries by their position, not by their value. A masked weight of 0 counts "
+    "like any other.",
     positive_others={
         "P.sum() - np.trace(P)": "P - np.diag(np.diag(P))",
         "off_diagonal / n_pairs": "off_diagonal[off_diagonal > 0].mean()",
     },
 )
 shares.wrong(
-    Mistake(
-        "assumes-rows-sum-to-one",
-        "Your result is right only when every row sums to 1.",
-        "A fully blocked row sums to 0. Add up the weights that are really there.",
-    ),
+    "assumes-rows-sum-to-one",
+    "Your result is right only when every row sums to 1.",
+    "A fully blocked row sums to 0. Add up the weights that are really there.",
     remainder_shared_out={"off_diagonal / n_pairs": "(1 - own) / (n - 1)"},
 )
 shares.wrong(
-    Mistake(
-        "shares-softmax-twice",
-        "You apply a softmax to P before you take the means.",
-        "The input already holds weights, not scores. Use them as they are.",
-    ),
+    "shares-softmax-twice",
+    "You apply a softmax to P before you take the means.",
+    "The input already holds weights, not scores. Use them as they are.",
     weights_as_scores={"own =": "P = np.exp(P) / np.exp(P).sum(axis=-1, keepdims=True)\nown ="},
 )
 shares.wrong(
-    Mistake(
-        "shares-brackets",
-        "Your diagonal mean is right, but your second number divides before it subtracts.",
-        "Division comes before subtraction. Put brackets round the whole numerator and the whole "
-        "denominator.",
-    ),
+    "shares-brackets",
+    "Your diagonal mean is right, but your second number divides before it subtracts.",
+    "Division comes before subtraction. Put brackets round the whole numerator and the whole "
+    "denominator.",
     only_the_trace_divided={"off_diagonal / n_pairs": "P.sum() - np.trace(P) / n_pairs"},
 )
 shares.wrong(
-    Mistake(
-        "diagonal-read-as-zero",
-        "Your second number is right, but your diagonal mean is always 0.",
-        "If you clear the diagonal, take its mean first. `np.diag` and `.diagonal()` give a view, "
-        "which changes when the matrix does.",
-    ),
+    "diagonal-read-as-zero",
+    "Your second number is right, but your diagonal mean is always 0.",
+    "If you clear the diagonal, take its mean first. `np.diag` and `.diagonal()` give a view, "
+    "which changes when the matrix does.",
     view_of_cleared_diagonal={"np.trace(P) / n": "0.0"},
 )
 shares.wrong(
-    Mistake(
-        "shares-not-reduced",
-        "You return arrays of weights instead of two numbers.",
-        "Each result is one mean over the whole matrix, not a value for each token.",
-    ),
+    "shares-not-reduced",
+    "You return arrays of weights instead of two numbers.",
+    "Each result is one mean over the whole matrix, not a value for each token.",
     one_pair_for_each_token={"own, other": "np.diag(P), (P.sum(axis=-1) - np.diag(P)) / (n - 1)"},
     weights_only_selected={"own, other": "np.diag(P), P[~np.eye(n, dtype=bool)]"},
 )
 shares.wrong(
-    Mistake(
-        "shares-in-a-dict",
-        "The two numbers are right, but they come in a dict.",
-        "Return them as a tuple, with the diagonal mean first.",
-    ),
+    "shares-in-a-dict",
+    "The two numbers are right, but they come in a dict.",
+    "Return them as a tuple, with the diagonal mean first.",
     named_shares={"own, other": "{'self': own, 'other': other}"},
 )
 shares.wrong(SWAPPED_RESULTS, others_first={"own, other": "other, own"})

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 from .causes import NOT_SQUARE
 from .mistakes_asymmetry import ABS_FIRST
@@ -23,22 +23,18 @@ SHAPE_CHECK = "if S.shape[0] != S.shape[1]: return False"
 UNCHECKED = {SHAPE_CHECK: ""}
 
 check.wrong(
-    Mistake(
-        "exact-equality",
-        "You reject a matrix for any gap at all, however far below the limit it is.",
-        "Rounding leaves tiny gaps in matrices that are symmetric on paper. Compare the asymmetry "
-        "with the limit that `rtol` sets.",
-    ),
+    "exact-equality",
+    "You reject a matrix for any gap at all, however far below the limit it is.",
+    "Rounding leaves tiny gaps in matrices that are symmetric on paper. Compare the asymmetry "
+    "with the limit that `rtol` sets.",
     equal_to_transpose={COMPARISON: "np.array_equal(S, S.T)"},
     equal_unchecked=UNCHECKED | {COMPARISON: "(S == S.T).all()"},
 )
 check.wrong(
-    Mistake(
-        "absolute-tolerance",
-        "Your limit does not follow the size of the entries: large matrices fail for harmless "
-        "gaps, and tiny ones pass with real ones.",
-        "`rtol` is a fraction of the largest absolute entry, not a limit by itself.",
-    ),
+    "absolute-tolerance",
+    "Your limit does not follow the size of the entries: large matrices fail for harmless "
+    "gaps, and tiny ones pass with real ones.",
+    "`rtol` is a fraction of the largest absolute entry, not a limit by itself.",
     within_rtol={"rtol * peak": "rtol"},
     below_rtol={"<= rtol * peak": "< rtol"},
     within_rtol_unchecked=UNCHECKED | {"rtol * peak": "rtol"},
@@ -47,11 +43,9 @@ check.wrong(
     within_a_small_constant={"rtol * peak": "1e-8"},
 )
 check.wrong(
-    Mistake(
-        "entrywise-tolerance",
-        "You judge each gap against the entries of its own pair, as `np.allclose` does.",
-        "The exercise has one limit for the whole matrix, set by its largest absolute entry.",
-    ),
+    "entrywise-tolerance",
+    "You judge each gap against the entries of its own pair, as `np.allclose` does.",
+    "The exercise has one limit for the whole matrix, set by its largest absolute entry.",
     allclose={COMPARISON: "np.allclose(S, S.T, rtol=rtol)"},
     allclose_with_defaults={COMPARISON: "np.allclose(S, S.T)"},
     allclose_without_allowance={COMPARISON: "np.allclose(S, S.T, rtol=rtol, atol=0)"},
@@ -61,34 +55,28 @@ check.wrong(
     allclose_with_defaults_unchecked=UNCHECKED | {COMPARISON: "np.allclose(S, S.T)"},
 )
 check.wrong(
-    Mistake(
-        "tolerance-floor",
-        "A matrix of tiny entries passes even when it is far from symmetric.",
-        "Your limit has a fixed part, such as an added constant or a minimum. It should shrink "
-        "with the entries all the way to 0.",
-    ),
+    "tolerance-floor",
+    "A matrix of tiny entries passes even when it is far from symmetric.",
+    "Your limit has a fixed part, such as an added constant or a minimum. It should shrink "
+    "with the entries all the way to 0.",
     size_at_least_one={"rtol * peak": "rtol * max(1, peak)"},
     allowance_added={"rtol * peak": "rtol * peak + 1e-8"},
     small_allowance_added={"rtol * peak": "rtol * peak + 1e-12"},
     divisor_padded={COMPARISON: "gaps.max() / (peak + 1e-12) <= rtol"},
 )
 check.wrong(
-    Mistake(
-        "limit-from-signed-maximum",
-        "Your limit is too small when the entry of largest size is negative.",
-        "Drop the signs before you look for the largest entry.",
-    ),
+    "limit-from-signed-maximum",
+    "Your limit is too small when the entry of largest size is negative.",
+    "Drop the signs before you look for the largest entry.",
     largest_signed_entry={"np.abs(S)": "S"},
     largest_signed_entry_unchecked=UNCHECKED | {"np.abs(S)": "S"},
 )
 check.wrong(
-    Mistake(
-        "other-matrix-size",
-        "You measure the gaps or the matrix by a norm or a mean, so matrices near the limit are "
-        "misjudged.",
-        "Both sides of the inequality use a single largest value: the largest gap, and the largest "
-        "absolute entry.",
-    ),
+    "other-matrix-size",
+    "You measure the gaps or the matrix by a norm or a mean, so matrices near the limit are "
+    "misjudged.",
+    "Both sides of the inequality use a single largest value: the largest gap, and the largest "
+    "absolute entry.",
     both_norms={"gaps.max()": "np.linalg.norm(gaps)", "np.abs(S).max()": "np.linalg.norm(S)"},
     limit_from_norm={"np.abs(S).max()": "np.linalg.norm(S)"},
     limit_from_mean={"np.abs(S).max()": "np.abs(S).mean()"},
@@ -96,30 +84,24 @@ check.wrong(
     norm_of_gaps={"gaps.max()": "np.linalg.norm(gaps)"},
 )
 check.wrong(
-    Mistake(
-        "strict-limit",
-        "A gap exactly at the limit is rejected, and so is a matrix of zeros.",
-        "Look at the sign in the inequality: equality passes.",
-    ),
+    "strict-limit",
+    "A gap exactly at the limit is rejected, and so is a matrix of zeros.",
+    "Look at the sign in the inequality: equality passes.",
     strictly_below={"<=": "<"},
     strictly_below_unchecked=UNCHECKED | {"<=": "<"},
     ratio_strictly_below={COMPARISON: "gaps.max() / peak < rtol"},
 )
 check.wrong(
-    Mistake(
-        "zero-matrix-rejected",
-        "A matrix of zeros is rejected, although other gaps at the limit pass.",
-        "Dividing by its largest entry gives 0 / 0. The inequality as written needs no division.",
-    ),
+    "zero-matrix-rejected",
+    "A matrix of zeros is rejected, although other gaps at the limit pass.",
+    "Dividing by its largest entry gives 0 / 0. The inequality as written needs no division.",
     ratio={COMPARISON: "gaps.max() / peak <= rtol"},
     ratio_unchecked=UNCHECKED | {COMPARISON: "gaps.max() / peak <= rtol"},
 )
 check.wrong(
-    Mistake(
-        "rtol-ignored",
-        "The default tolerance works, but an `rtol` given by the caller is not always used.",
-        "Look for a constant in place of the argument, or for `rtol or ...`, which replaces 0.",
-    ),
+    "rtol-ignored",
+    "The default tolerance works, but an `rtol` given by the caller is not always used.",
+    "Look for a constant in place of the argument, or for `rtol or ...`, which replaces 0.",
     constant_tolerance={"rtol * peak": "1e-5 * peak"},
     zero_replaced={"rtol * peak": "(rtol or 1e-5) * peak"},
 )
@@ -139,38 +121,30 @@ check.wrong(
     },
 )
 check.wrong(
-    Mistake(
-        "limit-from-diagonal",
-        "Your limit is too small when the entry of largest size lies off the diagonal.",
-        "The diagonal is not always the largest part of a matrix. Look at every entry.",
-    ),
+    "limit-from-diagonal",
+    "Your limit is too small when the entry of largest size lies off the diagonal.",
+    "The diagonal is not always the largest part of a matrix. Look at every entry.",
     largest_diagonal_entry={"np.abs(S)": "np.abs(np.diag(S))"},
 )
 check.wrong(
-    Mistake(
-        "some-gaps-unseen",
-        "You pass some clearly asymmetric matrices, as if not every gap had to be small.",
-        "One large gap is enough to fail, whichever entry of the pair is the larger. Look for "
-        "`any` in place of `all`, a missing absolute value, or a `return` inside a loop.",
-    ),
+    "some-gaps-unseen",
+    "You pass some clearly asymmetric matrices, as if not every gap had to be small.",
+    "One large gap is enough to fail, whichever entry of the pair is the larger. Look for "
+    "`any` in place of `all`, a missing absolute value, or a `return` inside a loop.",
     signed_upper_triangle={"np.abs(S - S.T)": "np.triu(S - S.T)"},
     any_gap_small={COMPARISON: "(gaps <= rtol * peak).any()"},
 )
 check.wrong(
-    Mistake(
-        "symmetry-negated",
-        "You return True for asymmetric matrices and False for symmetric ones.",
-        "Check the direction of the comparison: a small asymmetry means symmetric.",
-    ),
+    "symmetry-negated",
+    "You return True for asymmetric matrices and False for symmetric ones.",
+    "Check the direction of the comparison: a small asymmetry means symmetric.",
     above_limit={"<=": ">"},
     at_or_above_limit={"<=": ">="},
 )
 check.wrong(
-    Mistake(
-        "array-of-verdicts",
-        "You return an array of truth values, one for each entry.",
-        "Reduce the gaps to one number before you compare.",
-    ),
+    "array-of-verdicts",
+    "You return an array of truth values, one for each entry.",
+    "Reduce the gaps to one number before you compare.",
     each_gap_compared={"gaps.max()": "gaps"},
     each_entry_its_own_limit={"np.abs(S).max()": "np.abs(S)"},
 )

@@ -53,21 +53,17 @@ ONE_SHIFT = {"max(axis=-1, keepdims=True)": "max()"}
 
 # The dot products.
 all_three.wrong(
-    Mistake(
-        "query-key-swapped",
-        "Queries and keys have changed places: your scores have a row for each key.",
-        "Row i belongs to query i. Check the order of the product, and which matrix makes Q and "
-        "which makes K.",
-    ),
+    "query-key-swapped",
+    "Queries and keys have changed places: your scores have a row for each key.",
+    "Row i belongs to query i. Check the order of the product, and which matrix makes Q and "
+    "which makes K.",
     keys_first={"Q @ K": "K @ Q"},
 )
 attention_only.wrong(
-    Mistake(
-        "keys-not-transposed",
-        "Your scores multiply Q by K as it stands, or by a reshaped K.",
-        "A score is the dot product of a row of Q with a row of K. Swap the last two axes of K; a "
-        "reshape does not do that.",
-    ),
+    "keys-not-transposed",
+    "Your scores multiply Q by K as it stands, or by a reshaped K.",
+    "A score is the dot product of a row of Q with a row of K. Swap the last two axes of K; a "
+    "reshape does not do that.",
     untransposed={"K.swapaxes(-1, -2)": "K"},
     reshaped={"K.swapaxes(-1, -2)": "K.reshape(*K.shape[:-2], d_k, -1)"},
 )
@@ -92,19 +88,15 @@ attention_only.wrong(
 
 # The scaling.
 all_three.wrong(
-    Mistake(
-        "no-scaling",
-        "Your weights are the softmax of the raw dot products.",
-        "One of the four steps is missing between the dot products and the softmax.",
-    ),
+    "no-scaling",
+    "Your weights are the softmax of the raw dot products.",
+    "One of the four steps is missing between the dot products and the softmax.",
     unscaled=UNSCALED,
 )
 all_three.wrong(
-    Mistake(
-        "scale-without-root",
-        "Your scores are divided by d_k itself, so the weights are too flat.",
-        "Look for a missing square root, or for scaling that happens twice.",
-    ),
+    "scale-without-root",
+    "Your scores are divided by d_k itself, so the weights are too flat.",
+    "Look for a missing square root, or for scaling that happens twice.",
     by_d_k={"d_k**0.5": "d_k"},
 )
 WRONG_SIZE = Mistake(
@@ -126,19 +118,15 @@ attention_only.wrong(
     by_key_axis_1={"Q.shape[-1]": "K.shape[1]"},
 )
 attention_only.wrong(
-    Mistake(
-        "scale-multiplied",
-        "Your scores are multiplied by √d_k, so the weights are too sharp.",
-        "Scaling is there to make large dot products smaller.",
-    ),
+    "scale-multiplied",
+    "Your scores are multiplied by √d_k, so the weights are too sharp.",
+    "Scaling is there to make large dot products smaller.",
     times_root={"/ d_k": "* d_k"},
 )
 attention_only.wrong(
-    Mistake(
-        "scale-after-softmax",
-        "Your rows of weights sum to 1/√d_k: the scaling comes after the softmax.",
-        "It is the scores that are scaled. Check where your brackets close.",
-    ),
+    "scale-after-softmax",
+    "Your rows of weights sum to 1/√d_k: the scaling comes after the softmax.",
+    "It is the scores that are scaled. Check where your brackets close.",
     scaled_late=UNSCALED | {"powers / totals": "powers / totals / d_k**0.5"},
 )
 attention_only.wrong(
@@ -155,20 +143,16 @@ DOWN_COLUMNS = Mistake(
 all_three.wrong(DOWN_COLUMNS, axis_0={"axis=-1": "axis=0"})
 attention_only.wrong(DOWN_COLUMNS, down_columns={"axis=-1": "axis=-2"})
 all_three.wrong(
-    Mistake(
-        "softmax-axis-from-front",
-        "Your weights are right for one sequence, but a batch is normalised along the wrong axis.",
-        "A batch axis moves the others along. Count the axis of the keys from the end.",
-    ),
+    "softmax-axis-from-front",
+    "Your weights are right for one sequence, but a batch is normalised along the wrong axis.",
+    "A batch axis moves the others along. Count the axis of the keys from the end.",
     axis_1={"axis=-1": "axis=1"},
 )
 all_three.wrong(
-    Mistake(
-        "softmax-over-everything",
-        "All your weights together sum to 1, instead of each row.",
-        "Name the axis to normalise. Without one, SciPy's softmax and NumPy's sum take the whole "
-        "array.",
-    ),
+    "softmax-over-everything",
+    "All your weights together sum to 1, instead of each row.",
+    "Name the axis to normalise. Without one, SciPy's softmax and NumPy's sum take the whole "
+    "array.",
     no_axis={"axis=-1": "axis=None"},
 )
 OVERFLOW = Mistake(
@@ -188,72 +172,56 @@ attention_only.wrong(
     one_shift_cleaned=ONE_SHIFT | NAN_TO_ZERO,
 )
 attention_only.wrong(
-    Mistake(
-        "sum-drops-axis",
-        "Your exponentials are divided by the totals of other rows, or the shapes do not fit.",
-        "A sum drops its axis, and the totals then line up with the columns. Keep that axis, or "
-        "use the imported softmax.",
-    ),
+    "sum-drops-axis",
+    "Your exponentials are divided by the totals of other rows, or the shapes do not fit.",
+    "A sum drops its axis, and the totals then line up with the columns. Keep that axis, or "
+    "use the imported softmax.",
     no_keepdims={"sum(axis=-1, keepdims=True)": "sum(axis=-1)"},
 )
 attention_only.wrong(
-    Mistake(
-        "no-softmax",
-        "You mix the values with the scores themselves.",
-        "Scores can be negative and have any sum. The values must be mixed by the weights.",
-    ),
+    "no-softmax",
+    "You mix the values with the scores themselves.",
+    "Scores can be negative and have any sum. The values must be mixed by the weights.",
     scores_as_weights={"powers / totals": "scores"},
     mixes_scores={"weights @ V": "scores @ V"},
 )
 
 # The output, and what is returned.
 all_three.wrong(
-    Mistake(
-        "mixes-keys",
-        "Your weights are right, but your output is a mix of the keys.",
-        "Keys only decide where to look. Check what the weights are multiplied by, and how it was "
-        "made.",
-    ),
+    "mixes-keys",
+    "Your weights are right, but your output is a mix of the keys.",
+    "Keys only decide where to look. Check what the weights are multiplied by, and how it was "
+    "made.",
     mixes_keys={"weights @ V": "weights @ K"},
 )
 attention_only.wrong(
-    Mistake(
-        "mixes-by-columns",
-        "Your weights are right, but your output uses their columns instead of their rows.",
-        "Output i mixes the values by row i of the weights. That product needs no transpose.",
-    ),
+    "mixes-by-columns",
+    "Your weights are right, but your output uses their columns instead of their rows.",
+    "Output i mixes the values by row i of the weights. That product needs no transpose.",
     mixes_by_columns={"weights @ V": "weights.swapaxes(-1, -2) @ V"},
 )
 attention_only.wrong(
-    Mistake(
-        "dot-on-batches",
-        "With a batch, your result pairs every sequence with every other and gains axes.",
-        "`np.dot` does not treat leading axes as a batch. The `@` operator does.",
-    ),
+    "dot-on-batches",
+    "With a batch, your result pairs every sequence with every other and gains axes.",
+    "`np.dot` does not treat leading axes as a batch. The `@` operator does.",
     mixes_with_dot={"weights @ V": "np.dot(weights, V)"},
 )
 attention_only.wrong(
-    Mistake(
-        "returns-scores",
-        "Your output is right, but your second result holds the scores instead of the weights.",
-        "Return what comes out of the softmax, not what goes in.",
-    ),
+    "returns-scores",
+    "Your output is right, but your second result holds the scores instead of the weights.",
+    "Return what comes out of the softmax, not what goes in.",
     returns_scores={"output, weights": "output, masked"},
 )
 attention_and_cross.wrong(
-    Mistake(
-        "weights-transposed",
-        "Your output is right, but the weights that you return have a row for each key.",
-        "Return them with a row for each query and a column for each key.",
-    ),
+    "weights-transposed",
+    "Your output is right, but the weights that you return have a row for each key.",
+    "Return them with a row for each query and a column for each key.",
     turns_weights={"output, weights": "output, weights.swapaxes(-1, -2)"},
 )
 attention_only.wrong(
-    Mistake(
-        "axes-squeezed",
-        "Your numbers are right, but axes of length 1 disappear from your results.",
-        "One query, one key or one feature is still an axis. Look for `squeeze`.",
-    ),
+    "axes-squeezed",
+    "Your numbers are right, but axes of length 1 disappear from your results.",
+    "One query, one key or one feature is still an axis. Look for `squeeze`.",
     squeezes={"output, weights": "output.squeeze(), weights.squeeze()"},
 )
 

@@ -56,37 +56,29 @@ RENORMALISED = NOT_BLOCKED | {ZEROING: f"normalised({ZEROING})"}
 
 # Reading the mask.
 attention_and_cross.wrong(
-    Mistake(
-        "mask-ignored",
-        "Your result is the same with and without a mask.",
-        "Follow the mask through your code. Is it passed on, and is the masked array the one that "
-        "reaches the softmax?",
-    ),
+    "mask-ignored",
+    "Your result is the same with and without a mask.",
+    "Follow the mask through your code. Is it passed on, and is the masked array the one that "
+    "reaches the softmax?",
     ignored=NOT_BLOCKED | NOT_ZEROED,
 )
 attention_and_cross.wrong(
-    Mistake(
-        "mask-inverted",
-        "The blocked positions get your weight, and the allowed ones get none.",
-        "In this course True means 'may attend'. Check which side of the mask you block.",
-    ),
+    "mask-inverted",
+    "The blocked positions get your weight, and the allowed ones get none.",
+    "In this course True means 'may attend'. Check which side of the mask you block.",
     inverted={"else mask": "else ~mask"},
 )
 attention_and_cross.wrong(
-    Mistake(
-        "mask-transposed",
-        "Your mask is applied with its rows and columns swapped.",
-        "Its rows are queries and its columns are keys, just as in the scores.",
-    ),
+    "mask-transposed",
+    "Your mask is applied with its rows and columns swapped.",
+    "Its rows are queries and its columns are keys, just as in the scores.",
     transposed={"else mask": "else mask.T"},
 )
 attention_and_cross.wrong(
-    Mistake(
-        "mask-as-condition",
-        "Your code uses a whole array as the condition of an `if`, which NumPy refuses.",
-        "To see whether a mask was given, compare it with None using `is`. To treat rows or "
-        "entries differently, use `np.where`.",
-    ),
+    "mask-as-condition",
+    "Your code uses a whole array as the condition of an `if`, which NumPy refuses.",
+    "To see whether a mask was given, compare it with None using `is`. To treat rows or "
+    "entries differently, use `np.where`.",
     if_mask={"mask is None": "not mask"},
 )
 MASK_REQUIRED = Mistake(
@@ -101,29 +93,22 @@ attention_only.wrong(MASK_REQUIRED, inverts_none={BLOCKING: "np.where(~mask, -np
 
 # Applying it.
 all_three.wrong(
-    Mistake(
-        "mask-zeroes-scores",
-        "Blocked positions still get weight: you give them a score of 0.",
-        "The exponential of 0 is 1. Which score has an exponential of 0?",
-    ),
+    "mask-zeroes-scores",
+    "Blocked positions still get weight: you give them a score of 0.",
+    "The exponential of 0 is 1. Which score has an exponential of 0?",
     zero_fill=NOT_ZEROED | {"-np.inf": "0"},
 )
 attention_only.wrong(
-    Mistake(
-        "mask-added",
-        "The mask is added to your scores as 0 and 1, so blocked positions still get weight.",
-        "A boolean mask says where to keep a score and where to replace it. It is not a score "
-        "itself.",
-    ),
+    "mask-added",
+    "The mask is added to your scores as 0 and 1, so blocked positions still get weight.",
+    "A boolean mask says where to keep a score and where to replace it. It is not a score itself.",
     added=NOT_ZEROED | {BLOCKING: "scores if mask is None else scores + mask"},
 )
 attention_and_self.wrong(
-    Mistake(
-        "mask-times-infinity",
-        "With a mask, even rows that have allowed keys become NaN.",
-        "0 times infinity is NaN, so -inf cannot be switched on and off by multiplying. Choose "
-        "between the score and -inf entry by entry.",
-    ),
+    "mask-times-infinity",
+    "With a mask, even rows that have allowed keys become NaN.",
+    "0 times infinity is NaN, so -inf cannot be switched on and off by multiplying. Choose "
+    "between the score and -inf entry by entry.",
     times_infinity=NOT_ZEROED
     | {BLOCKING: "scores if mask is None else scores + (1 - mask) * -np.inf"},
 )
@@ -169,23 +154,18 @@ attention_only.wrong(
     mixes_before_zeroing={"weights @ V": "shares @ V"},
 )
 attention_and_cross.wrong(
-    Mistake(
-        "blocked-row-gets-weight",
-        "A row with nothing allowed still shares out a weight of 1 among blocked keys.",
-        "Softmax makes any row of finite scores sum to 1, however negative they are. Such a row "
-        "needs zeros of its own.",
-    ),
+    "blocked-row-gets-weight",
+    "A row with nothing allowed still shares out a weight of 1 among blocked keys.",
+    "Softmax makes any row of finite scores sum to 1, however negative they are. Such a row "
+    "needs zeros of its own.",
     finite_fill=FINITE_FILL | NOT_ZEROED,
     finite_penalty=NOT_ZEROED
     | {BLOCKING: "scores + (np.zeros(1) if mask is None else np.where(mask, 0, -1e9))"},
 )
 attention_only.wrong(
-    Mistake(
-        "output-ignores-mask",
-        "Your weights are right, but your output still holds values that the mask blocks.",
-        "Finish the weights first, empty rows included, and mix the values with those very "
-        "weights.",
-    ),
+    "output-ignores-mask",
+    "Your weights are right, but your output still holds values that the mask blocks.",
+    "Finish the weights first, empty rows included, and mix the values with those very weights.",
     mixes_unmasked={"weights @ V": "softmax(scores) @ V"},
     mixes_even_row=FINITE_FILL | {"weights @ V": "shares @ V"},
 )
@@ -219,72 +199,57 @@ TRIANGLE = "np.tri(n, dtype=bool)"
 ONLY_LATER = {TRIANGLE: "~np.tri(n, dtype=bool)"}
 ONLY_EARLIER = {TRIANGLE: "np.tri(n, k=-1, dtype=bool)"}
 self_only.wrong(
-    Mistake(
-        "causal-ignored",
-        "With causal=True your tokens still attend to later ones, just as without it.",
-        "Build a mask when causal is true, and check that it reaches the scores.",
-    ),
+    "causal-ignored",
+    "With causal=True your tokens still attend to later ones, just as without it.",
+    "Build a mask when causal is true, and check that it reaches the scores.",
     never_causal={"W_v, visible": "W_v"},
 )
 self_only.wrong(
-    Mistake(
-        "always-causal",
-        "Later tokens are blocked even when causal=True was not asked for.",
-        "The default is False, and then nothing is blocked. Check the signature and your "
-        "condition.",
-    ),
+    "always-causal",
+    "Later tokens are blocked even when causal=True was not asked for.",
+    "The default is False, and then nothing is blocked. Check the signature and your condition.",
     always_causal={"if causal else None": ""},
     negated={"if causal": "if not causal"},
     causal_by_default={"causal: bool = False": "causal: bool = True"},
 )
 self_only.wrong(
-    Mistake(
-        "causal-wrong-triangle",
-        "Your tokens attend to later tokens instead of earlier ones.",
-        "Row i is the query, and True means 'may attend'. Print your mask for three tokens and "
-        "compare it with the table in the lesson.",
-    ),
+    "causal-wrong-triangle",
+    "Your tokens attend to later tokens instead of earlier ones.",
+    "Row i is the query, and True means 'may attend'. Print your mask for three tokens and "
+    "compare it with the table in the lesson.",
     upper={TRIANGLE: "np.tri(n, dtype=bool).T"},
     strictly_upper=ONLY_LATER,
     strictly_upper_and_nan_row=ONLY_LATER | NOT_ZEROED,
     strictly_upper_and_even_row=ONLY_LATER | NOT_ZEROED | FINITE_FILL,
 )
 self_only.wrong(
-    Mistake(
-        "causal-off-by-one",
-        "Your causal mask ends one position too early or too late.",
-        "A token sees itself, but not the token after it. Check the diagonal of your mask.",
-    ),
+    "causal-off-by-one",
+    "Your causal mask ends one position too early or too late.",
+    "A token sees itself, but not the token after it. Check the diagonal of your mask.",
     not_itself=ONLY_EARLIER,
     not_itself_and_nan_row=ONLY_EARLIER | NOT_ZEROED,
     not_itself_and_even_row=ONLY_EARLIER | NOT_ZEROED | FINITE_FILL,
     one_ahead={TRIANGLE: "np.tri(n, k=1, dtype=bool)"},
 )
 self_only.wrong(
-    Mistake(
-        "causal-mask-size",
-        "Your causal mask is built from another axis of X than the tokens.",
-        "The tokens are on the second axis from the end, however many batch axes come first.",
-    ),
+    "causal-mask-size",
+    "Your causal mask is built from another axis of X than the tokens.",
+    "The tokens are on the second axis from the end, however many batch axes come first.",
     by_len={"X.shape[-2]": "len(X)"},
     by_axis_1={"X.shape[-2]": "X.shape[1]"},
     by_width={"X.shape[-2]": "X.shape[-1]"},
 )
 self_only.wrong(
-    Mistake(
-        "mask-not-boolean",
-        "Your causal mask holds floats, which `~` and `|` refuse.",
-        "A mask is boolean. Functions such as `np.ones` make floats unless you give a dtype.",
-    ),
+    "mask-not-boolean",
+    "Your causal mask holds floats, which `~` and `|` refuse.",
+    "A mask is boolean. Functions such as `np.ones` make floats unless you give a dtype.",
     inverts_floats={TRIANGLE: "~np.triu(np.ones((n, n)), k=1)"},
     joins_floats={TRIANGLE: "np.tri(n) | ~np.tri(n).any(axis=-1, keepdims=True)"},
 )
 self_only.wrong(
-    Mistake(
-        "causal-flag-as-mask",
-        "You pass `causal` itself as the mask.",
-        "`causal` only says whether to build a mask. The mask is an (n, n) array.",
-    ),
+    "causal-flag-as-mask",
+    "You pass `causal` itself as the mask.",
+    "`causal` only says whether to build a mask. The mask is an (n, n) array.",
     flag_as_mask={f"{TRIANGLE} if causal else None": "np.array(causal)"},
     flag_as_array={f"{TRIANGLE} if causal else None": "causal.any(axis=-1, keepdims=True)"},
 )

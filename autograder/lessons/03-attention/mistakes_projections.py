@@ -58,158 +58,122 @@ UNPROJECTED = Mistake(
 all_three.wrong(UNPROJECTED, raw_values={"@ W_v": ""})
 self_and_cross.wrong(UNPROJECTED, raw_inputs={"@ W_q": "", "@ W_k": "", "@ W_v": ""})
 self_and_cross.wrong(
-    Mistake(
-        "key-value-swapped",
-        "Keys and values have changed places: W_v decides where to look, and W_k what is fetched.",
-        "Compare the order in which you make or unpack Q, K and V with the order that you pass "
-        "them.",
-    ),
+    "key-value-swapped",
+    "Keys and values have changed places: W_v decides where to look, and W_k what is fetched.",
+    "Compare the order in which you make or unpack Q, K and V with the order that you pass them.",
     values_as_keys={"@ W_k": "@ W_v", "@ W_v": "@ W_k"},
 )
 cross_only.wrong(
-    Mistake(
-        "query-key-matrices-swapped",
-        "Your queries are made with W_k and your keys with W_q.",
-        "X asks, so it goes through the query matrix. The memory goes through the other two.",
-    ),
+    "query-key-matrices-swapped",
+    "Your queries are made with W_k and your keys with W_q.",
+    "X asks, so it goes through the query matrix. The memory goes through the other two.",
     key_matrix_asks={"@ W_q": "@ W_k", "@ W_k": "@ W_q"},
 )
 
 # The products, and what is returned.
 all_three.wrong(
-    Mistake(
-        "projection-transposed",
-        "You project with the transposes of the matrices.",
-        "Here a matrix has the shape (d_in, d_out), so it already fits the rows of X. Some "
-        "libraries store it the other way round.",
-    ),
+    "projection-transposed",
+    "You project with the transposes of the matrices.",
+    "Here a matrix has the shape (d_in, d_out), so it already fits the rows of X. Some "
+    "libraries store it the other way round.",
     transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T"},
 )
 project_only.wrong(
-    Mistake(
-        "matrix-on-the-left",
-        "Your projection matrices stand to the left of X, as if tokens were columns.",
-        "Tokens are rows here. Line up the shapes so that the number of tokens stays in front.",
-    ),
+    "matrix-on-the-left",
+    "Your projection matrices stand to the left of X, as if tokens were columns.",
+    "Tokens are rows here. Line up the shapes so that the number of tokens stays in front.",
     from_left={"X @ W_q": "W_q @ X", "X @ W_k": "W_k @ X", "X @ W_v": "W_v @ X"},
     column_tokens={"X @ W_q": "W_q.T @ X.T", "X @ W_k": "W_k.T @ X.T", "X @ W_v": "W_v.T @ X.T"},
 )
 project_only.wrong(
-    Mistake(
-        "elementwise-projection",
-        "You multiply X by the matrices entry by entry.",
-        "A projection is a matrix product. In NumPy `*` is not one.",
-    ),
+    "elementwise-projection",
+    "You multiply X by the matrices entry by entry.",
+    "A projection is a matrix product. In NumPy `*` is not one.",
     starred={"@": "*"},
 )
 project_only.wrong(
-    Mistake(
-        "projection-scaled",
-        "Your projections are divided by the square root of a width.",
-        "The scaling belongs to the scores, in the next exercise. A projection is just the "
-        "product.",
-    ),
+    "projection-scaled",
+    "Your projections are divided by the square root of a width.",
+    "The scaling belongs to the scores, in the next exercise. A projection is just the product.",
     queries_by_d_k={"X @ W_q": "X @ W_q / W_q.shape[1] ** 0.5"},
     all_by_d_k={"Q, K, V": "tuple(part / W_q.shape[1] ** 0.5 for part in (Q, K, V))"},
     all_by_d={"Q, K, V": "tuple(part / len(W_q) ** 0.5 for part in (Q, K, V))"},
 )
 project_only.wrong(
-    Mistake(
-        "projections-chained",
-        "Your K and V are projections of an earlier result instead of X.",
-        "All three start from the same X. Check that no line overwrites it.",
-    ),
+    "projections-chained",
+    "Your K and V are projections of an earlier result instead of X.",
+    "All three start from the same X. Check that no line overwrites it.",
     chained={"X @ W_k": "Q @ W_k", "X @ W_v": "K @ W_v"},
 )
 project_only.wrong(
-    Mistake(
-        "projection-loses-batch",
-        "Your projection is right for one sequence, but merges the batch axes with the tokens.",
-        "The matrix product handles batch axes by itself. No reshape is needed.",
-    ),
+    "projection-loses-batch",
+    "Your projection is right for one sequence, but merges the batch axes with the tokens.",
+    "The matrix product handles batch axes by itself. No reshape is needed.",
     flattened={"X @": "X.reshape(-1, X.shape[-1]) @"},
 )
 project_only.wrong(
-    Mistake(
-        "keys-transposed-early",
-        "Your K is transposed already.",
-        "Q, K and V all have a row for each token. The transpose belongs to the scores, in the "
-        "next exercise.",
-    ),
+    "keys-transposed-early",
+    "Your K is transposed already.",
+    "Q, K and V all have a row for each token. The transpose belongs to the scores, in the "
+    "next exercise.",
     turned_keys={"X @ W_k": "(X @ W_k).T"},
 )
 project_only.wrong(
-    Mistake(
-        "projections-packed",
-        "Your three projections are right, but you pack them into one array or a dict.",
-        "Return a tuple. One array could not hold them when d_v differs from d_k.",
-    ),
+    "projections-packed",
+    "Your three projections are right, but you pack them into one array or a dict.",
+    "Return a tuple. One array could not hold them when d_v differs from d_k.",
     stacked={"Q, K, V": "np.array([Q, K, V])"},
     named={"Q, K, V": "dict(Q=Q, K=K, V=V)"},
 )
 self_only.wrong(
-    Mistake(
-        "input-added",
-        "Your output has X added to it.",
-        "A full Transformer adds the input back, but outside attention. Return only the mix of the "
-        "values.",
-    ),
+    "input-added",
+    "Your output has X added to it.",
+    "A full Transformer adds the input back, but outside attention. Return only the mix of the "
+    "values.",
     with_residual={"return output, weights": "return output + X, weights"},
 )
 
 # Which sequence plays which role.
 cross_only.wrong(
-    Mistake(
-        "values-from-x",
-        "Your values come from X instead of the memory.",
-        "Weight j belongs to key j, so value j must describe the same token of the same sequence.",
-    ),
+    "values-from-x",
+    "Your values come from X instead of the memory.",
+    "Weight j belongs to key j, so value j must describe the same token of the same sequence.",
     own_values={"memory @ W_v": "X @ W_v"},
 )
 cross_only.wrong(
-    Mistake(
-        "keys-from-x",
-        "Your keys come from X instead of the memory.",
-        "X only asks. What it searches through belongs to the other sequence.",
-    ),
+    "keys-from-x",
+    "Your keys come from X instead of the memory.",
+    "X only asks. What it searches through belongs to the other sequence.",
     own_keys={"memory @ W_k": "X @ W_k"},
 )
 cross_only.wrong(
-    Mistake(
-        "one-sequence-only",
-        "You compute self-attention on one of the two inputs and never use the other.",
-        "Cross-attention needs both. The table in the lesson says which role each one plays.",
-    ),
+    "one-sequence-only",
+    "You compute self-attention on one of the two inputs and never use the other.",
+    "Cross-attention needs both. The table in the lesson says which role each one plays.",
     only_x={"memory @": "X @"},
     only_memory={"X @": "memory @"},
 )
 cross_only.wrong(
-    Mistake(
-        "sequences-swapped",
-        "Your queries come from the memory, and your keys and values from X.",
-        "The output needs one row for each token of X. Which role decides the number of rows?",
-    ),
+    "sequences-swapped",
+    "Your queries come from the memory, and your keys and values from X.",
+    "The output needs one row for each token of X. Which role decides the number of rows?",
     memory_asks={"X @": "memory @", "memory @": "X @"},
 )
 cross_only.wrong(
-    Mistake(
-        "assumes-equal-inputs",
-        "Your answer works only when X and the memory have the same width.",
-        "`project` multiplies its input by all three matrices, even the ones that do not fit it. "
-        "Make only the three products that you need.",
-    ),
+    "assumes-equal-inputs",
+    "Your answer works only when X and the memory have the same width.",
+    "`project` multiplies its input by all three matrices, even the ones that do not fit it. "
+    "Make only the three products that you need.",
     projects_both={
         "X @ W_q": "make_qkv(X, W_q, W_k, W_v)[0]",
         "memory @ W_k": "make_qkv(memory, W_q, W_k, W_v)[1]",
     },
 )
 cross_only.wrong(
-    Mistake(
-        "causal-cross-attention",
-        "You block part of the memory although no mask was given.",
-        "The memory is there in full from the start, so it has no future to hide. Use only the "
-        "mask that is passed in.",
-    ),
+    "causal-cross-attention",
+    "You block part of the memory although no mask was given.",
+    "The memory is there in full from the start, so it has no future to hide. Use only the "
+    "mask that is passed in.",
     hides_later_memory={
         "V, mask": "V, np.tri(Q.shape[-2], K.shape[-2], dtype=bool) if mask is None else mask"
     },

@@ -21,38 +21,30 @@ factors = edits_of(factorize)
 
 # The singular vectors.
 factors.wrong(
-    Mistake(
-        "singular-vectors-wrong-axis",
-        "You take singular vectors along the wrong axis of a matrix that svd returns.",
-        "The first matrix holds its vectors as columns. The third is already transposed, and holds "
-        "them as rows.",
-    ),
+    "singular-vectors-wrong-axis",
+    "You take singular vectors along the wrong axis of a matrix that svd returns.",
+    "The first matrix holds its vectors as columns. The third is already transposed, and holds "
+    "them as rows.",
     columns_of_vh={"Vh[:d_k].T": "Vh[:, :d_k]"},
     rows_of_u={"U[:, :d_k]": "U[:d_k].T"},
 )
 factors.wrong(
-    Mistake(
-        "factors-share-vectors",
-        "Both your factors use the same singular vectors, so their product is always symmetric.",
-        "M need not be symmetric. One factor needs the left singular vectors, the other the right.",
-    ),
+    "factors-share-vectors",
+    "Both your factors use the same singular vectors, so their product is always symmetric.",
+    "M need not be symmetric. One factor needs the left singular vectors, the other the right.",
     left_only={"W_k = right": "W_k = left"},
     right_only={"W_q = left": "W_q = right"},
 )
 factors.wrong(
-    Mistake(
-        "keeps-weakest-terms",
-        "You keep the weakest terms of the SVD.",
-        "`svd` puts the strongest first.",
-    ),
+    "keeps-weakest-terms",
+    "You keep the weakest terms of the SVD.",
+    "`svd` puts the strongest first.",
     last_terms={":d_k]": "-d_k:]"},
 )
 factors.wrong(
-    Mistake(
-        "factors-wrong-width",
-        "Your factors do not always have d_k columns.",
-        "Keep exactly d_k terms, even where some of them are zero.",
-    ),
+    "factors-wrong-width",
+    "Your factors do not always have d_k columns.",
+    "Keep exactly d_k terms, even where some of them are zero.",
     all_terms={":d_k]": ":]"},
     zeroed_terms={":d_k]": ":]", "strengths =": "s[d_k:] = 0\nstrengths ="},
     one_more={":d_k]": ":d_k + 1]"},
@@ -62,30 +54,24 @@ factors.wrong(
 
 # The singular values.
 factors.wrong(
-    Mistake(
-        "singular-values-twice",
-        "The product of your factors holds each singular value twice, as its square.",
-        "Whatever the two factors get of a singular value must multiply to that value once.",
-    ),
+    "singular-values-twice",
+    "The product of your factors holds each singular value twice, as its square.",
+    "Whatever the two factors get of a singular value must multiply to that value once.",
     in_both_factors={"W_k = right": "W_k = right * strengths"},
 )
 factors.wrong(
-    Mistake(
-        "singular-values-missing",
-        "Your factors have the right directions, but their product lacks the singular values, or "
-        "holds only their roots.",
-        "The singular vectors have length 1. Between them the two factors must also carry the "
-        "whole of each singular value.",
-    ),
+    "singular-values-missing",
+    "Your factors have the right directions, but their product lacks the singular values, or "
+    "holds only their roots.",
+    "The singular vectors have length 1. Between them the two factors must also carry the "
+    "whole of each singular value.",
     in_neither_factor={"left * strengths": "left"},
     one_root={"left * strengths": "left * strengths**0.5"},
 )
 factors.wrong(
-    Mistake(
-        "singular-values-on-rows",
-        "The singular values scale the rows of your factors instead of their columns.",
-        "Each singular value belongs to one singular vector, which is a column of a factor.",
-    ),
+    "singular-values-on-rows",
+    "The singular values scale the rows of your factors instead of their columns.",
+    "Each singular value belongs to one singular vector, which is a column of a factor.",
     scales_rows={"left * strengths": "s[:, None] * left"},
     roots_scale_rows={
         "left * strengths": "s[:, None] ** 0.5 * left",
@@ -93,51 +79,37 @@ factors.wrong(
     },
 )
 factors.wrong(
-    Mistake(
-        "singular-values-as-vector",
-        "Your W_q is a single vector: a matrix product with the singular values adds up its "
-        "columns.",
-        "`svd` returns the values as a vector, not as a diagonal matrix. Each must scale one "
-        "column.",
-    ),
+    "singular-values-as-vector",
+    "Your W_q is a single vector: a matrix product with the singular values adds up its columns.",
+    "`svd` returns the values as a vector, not as a diagonal matrix. Each must scale one column.",
     times_vector={"left * strengths": "left @ strengths"},
 )
 
 # What is returned.
 factors.wrong(
-    Mistake(
-        "key-factor-transposed",
-        "Your W_k has the shape (d_k, d).",
-        "The bilinear form does the transposing. Both factors have a row for each of the d "
-        "features.",
-    ),
+    "key-factor-transposed",
+    "Your W_k has the shape (d_k, d).",
+    "The bilinear form does the transposing. Both factors have a row for each of the d features.",
     flat_keys={"W_k = right": "W_k = right.T"},
     flat_root_keys={"W_q, W_k": "left * strengths**0.5, (right * strengths**0.5).T"},
     flat_strong_keys={"W_q, W_k": "left, (right * strengths).T"},
 )
 factors.wrong(
-    Mistake(
-        "factors-swapped",
-        "Your factors approximate the transpose of M.",
-        "The left singular vectors belong to the query. Check the order in which you return the "
-        "two.",
-    ),
+    "factors-swapped",
+    "Your factors approximate the transpose of M.",
+    "The left singular vectors belong to the query. Check the order in which you return the two.",
     keys_first={"W_q, W_k": "W_k, W_q"},
 )
 factors.wrong(
-    Mistake(
-        "returns-three-factors",
-        "You return three arrays, as svd does.",
-        "There are only two matrices to fill. The singular values have to go into them.",
-    ),
+    "returns-three-factors",
+    "You return three arrays, as svd does.",
+    "There are only two matrices to fill. The singular values have to go into them.",
     three_parts={"W_q, W_k": "left, strengths, right.T"},
 )
 factors.wrong(
-    Mistake(
-        "returns-one-matrix",
-        "You return a single array instead of a pair of factors.",
-        "Return the two matrices as a tuple, without multiplying them together.",
-    ),
+    "returns-one-matrix",
+    "You return a single array instead of a pair of factors.",
+    "Return the two matrices as a tuple, without multiplying them together.",
     product={"W_q, W_k": "W_q @ W_k.T"},
 )
 

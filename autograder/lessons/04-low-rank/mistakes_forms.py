@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def bilinear_form(W_q: np.ndarray, W_k: np.ndarray) -> np.ndarray:
@@ -21,137 +21,105 @@ scoring = edits_of(bilinear_scores)
 both = edits_of(bilinear_form, bilinear_scores)
 
 both.wrong(
-    Mistake(
-        "elementwise-product",
-        "You multiply entry by entry where the formula has a matrix product.",
-        "In NumPy `*` is not the matrix product.",
-    ),
+    "elementwise-product",
+    "You multiply entry by entry where the formula has a matrix product.",
+    "In NumPy `*` is not the matrix product.",
     starred={"@": "*"},
     starred_without_transpose={"@ W_k.T": "* W_k"},
 )
 both.wrong(
-    Mistake(
-        "form-scaled",
-        "Your result is divided by the square root of a width.",
-        "That scaling belongs just before the softmax. This exercise leaves it out.",
-    ),
+    "form-scaled",
+    "Your result is divided by the square root of a width.",
+    "That scaling belongs just before the softmax. This exercise leaves it out.",
     form_by_d_k={"return M": "return M / W_q.shape[1] ** 0.5"},
     form_by_d={"return M": "return M / len(M) ** 0.5"},
     scores_by_d={"return scores": "return scores / len(M) ** 0.5"},
 )
 both.wrong(
-    Mistake(
-        "form-symmetrised",
-        "Your result is the average of the right one and its transpose.",
-        "A bilinear form need not be symmetric. Its direction is what the projections are for.",
-    ),
+    "form-symmetrised",
+    "Your result is the average of the right one and its transpose.",
+    "A bilinear form need not be symmetric. Its direction is what the projections are for.",
     form_averaged={"return M": "return (M + M.T) / 2"},
     scores_averaged={"X @ M": "X @ (M + M.T) / 2"},
 )
 
 form.wrong(
-    Mistake(
-        "form-sums-over-d",
-        "Your M is (d_k, d_k): the product sums over the features instead of over d_k.",
-        "M has to fit between X and its transpose. Which factor is transposed in the formula?",
-    ),
+    "form-sums-over-d",
+    "Your M is (d_k, d_k): the product sums over the features instead of over d_k.",
+    "M has to fit between X and its transpose. Which factor is transposed in the formula?",
     turns_queries={"W_q @ W_k.T": "W_q.T @ W_k"},
     turns_keys_first={"W_q @ W_k.T": "W_k.T @ W_q"},
 )
 form.wrong(
-    Mistake(
-        "form-transposed",
-        "Your M is the transpose of the right one, so every preference points the other way.",
-        "The rows of M belong to the query. Check which matrix stands on the left.",
-    ),
+    "form-transposed",
+    "Your M is the transpose of the right one, so every preference points the other way.",
+    "The rows of M belong to the query. Check which matrix stands on the left.",
     keys_first={"W_q @ W_k": "W_k @ W_q"},
 )
 form.wrong(
-    Mistake(
-        "form-without-transpose",
-        "You multiply the two matrices as they stand, or with a reshape in place of a transpose.",
-        "Entry (a, b) is the dot product of a row of one with a row of the other, so one of them "
-        "must be transposed.",
-    ),
+    "form-without-transpose",
+    "You multiply the two matrices as they stand, or with a reshape in place of a transpose.",
+    "Entry (a, b) is the dot product of a row of one with a row of the other, so one of them "
+    "must be transposed.",
     untransposed={"W_k.T": "W_k"},
     untransposed_dot={"W_q @ W_k.T": "np.dot(W_q, W_k)"},
     reshaped={"W_k.T": "W_k.reshape(W_k.shape[::-1])"},
 )
 form.wrong(
-    Mistake(
-        "form-outer-of-matrices",
-        "Your M pairs every entry of W_q with every entry of W_k.",
-        "`np.outer` flattens its arguments. M is a sum of outer products of columns, which one "
-        "matrix product gives.",
-    ),
+    "form-outer-of-matrices",
+    "Your M pairs every entry of W_q with every entry of W_k.",
+    "`np.outer` flattens its arguments. M is a sum of outer products of columns, which one "
+    "matrix product gives.",
     outer={"W_q @ W_k.T": "np.outer(W_q, W_k)"},
 )
 form.wrong(
-    Mistake(
-        "form-uses-one-factor",
-        "Your M is made from one of the two matrices, used twice.",
-        "That is the tied case, which is always symmetric. Look for a repeated name.",
-    ),
+    "form-uses-one-factor",
+    "Your M is made from one of the two matrices, used twice.",
+    "That is the tied case, which is always symmetric. Look for a repeated name.",
     queries_twice={"W_k.T": "W_q.T"},
     keys_twice={"W_q @": "W_k @"},
 )
 
 scoring.wrong(
-    Mistake(
-        "scores-transposed",
-        "Your entry [i, j] is the score of token j for token i.",
-        "The query multiplies M from the left. Look for a transpose on M, or for M applied to the "
-        "key.",
-    ),
+    "scores-transposed",
+    "Your entry [i, j] is the score of token j for token i.",
+    "The query multiplies M from the left. Look for a transpose on M, or for M applied to the key.",
     turns_form={"X @ M": "X @ M.T"},
 )
 scoring.wrong(
-    Mistake(
-        "scores-ignore-form",
-        "Your scores are the plain dot products of the tokens. M plays no part.",
-        "That is right only when M is the identity. M belongs between the two tokens.",
-    ),
+    "scores-ignore-form",
+    "Your scores are the plain dot products of the tokens. M plays no part.",
+    "That is right only when M is the identity. M belongs between the two tokens.",
     plain_dot_products={"X @ M": "X"},
 )
 scoring.wrong(
-    Mistake(
-        "tokens-as-columns",
-        "The transpose is on the first X, as if tokens were columns.",
-        "Tokens are rows, and the result has a row and a column for each. Write out the shapes.",
-    ),
+    "tokens-as-columns",
+    "The transpose is on the first X, as if tokens were columns.",
+    "Tokens are rows, and the result has a row and a column for each. Write out the shapes.",
     column_tokens={"X @ M": "X.T @ M", "@ X.T": "@ X"},
 )
 scoring.wrong(
-    Mistake(
-        "scores-without-transpose",
-        "Your second X is not transposed.",
-        "The last product takes a dot product with each token, so the tokens must stand as "
-        "columns.",
-    ),
+    "scores-without-transpose",
+    "Your second X is not transposed.",
+    "The last product takes a dot product with each token, so the tokens must stand as columns.",
     keys_unturned={"X.T": "X"},
 )
 scoring.wrong(
-    Mistake(
-        "scores-miss-keys",
-        "You apply M to the tokens, but never compare the result with the keys.",
-        "The formula has X on both sides of M, and the result has the shape (n, n).",
-    ),
+    "scores-miss-keys",
+    "You apply M to the tokens, but never compare the result with the keys.",
+    "The formula has X on both sides of M, and the result has the shape (n, n).",
     no_keys={"queries @ X.T": "queries"},
 )
 scoring.wrong(
-    Mistake(
-        "form-applied-twice",
-        "You apply M to both tokens, as if it were a projection.",
-        "M already holds both projections. It appears once in the formula.",
-    ),
+    "form-applied-twice",
+    "You apply M to both tokens, as if it were a projection.",
+    "M already holds both projections. It appears once in the formula.",
     both_sides={"X.T": "(X @ M).T"},
 )
 scoring.wrong(
-    Mistake(
-        "scores-diagonal-only",
-        "You return only each token's score for itself.",
-        "Every query meets every key. The two tokens need separate indices.",
-    ),
+    "scores-diagonal-only",
+    "You return only each token's score for itself.",
+    "Every query meets every key. The two tokens need separate indices.",
     own_scores={"return scores": "return np.diag(scores)"},
 )
 
@@ -162,11 +130,9 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 scoring.wrong(
-    Mistake(
-        "scores-softmaxed",
-        "You return weights: your rows have been through a softmax.",
-        "This exercise stops at the scores, before scaling and softmax.",
-    ),
+    "scores-softmaxed",
+    "You return weights: your rows have been through a softmax.",
+    "This exercise stops at the scores, before scaling and softmax.",
     weights={"return scores": "return softmax(scores)"},
     scaled_weights={"return scores": "return softmax(scores / len(M) ** 0.5)"},
 )

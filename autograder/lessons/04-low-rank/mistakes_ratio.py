@@ -1,6 +1,6 @@
 """Wrong answers to `qk_parameter_ratio`."""
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def qk_parameter_ratio(d_model: int, d_k: int) -> float:
@@ -13,89 +13,68 @@ def qk_parameter_ratio(d_model: int, d_k: int) -> float:
 ratio = edits_of(qk_parameter_ratio)
 
 ratio.wrong(
-    Mistake(
-        "ratio-counts-wrong-matrices",
-        "Your ratio counts another number of projection matrices than two.",
-        "Count W_q and W_k. W_v plays no part in the scores.",
-    ),
+    "ratio-counts-wrong-matrices",
+    "Your ratio counts another number of projection matrices than two.",
+    "Count W_q and W_k. W_v plays no part in the scores.",
     one_matrix={"2 * per_factor": "per_factor"},
     three_matrices={"2 * per_factor": "3 * per_factor"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-counts-biases",
-        "Your count includes a bias for each projection.",
-        "A projection here is a matrix product and nothing else.",
-    ),
+    "ratio-counts-biases",
+    "Your count includes a bias for each projection.",
+    "A projection here is a matrix product and nothing else.",
     with_biases={"d_model * d_k": "d_model * d_k + d_k"},
 )
 ratio.wrong(
-    Mistake(
-        "caret-for-power",
-        "You square d_model with `^`.",
-        "In Python `^` is the bitwise exclusive or. A power is written with `**`.",
-    ),
+    "caret-for-power",
+    "You square d_model with `^`.",
+    "In Python `^` is the bitwise exclusive or. A power is written with `**`.",
     caret={"**": "^"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-wrong-denominator",
-        "You count the factors correctly, but do not divide by the number of entries in M.",
-        "M is square. Mind the brackets too: `a / b * b` is just `a`.",
-    ),
+    "ratio-wrong-denominator",
+    "You count the factors correctly, but do not divide by the number of entries in M.",
+    "M is square. Mind the brackets too: `a / b * b` is just `a`.",
     bare_count={"factored / full": "factored"},
     over_one_side={"d_model**2": "d_model"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-divides-one-factor",
-        "Only one factor's parameters are divided by those of M.",
-        "Division comes before addition. Put the sum in brackets.",
-    ),
+    "ratio-divides-one-factor",
+    "Only one factor's parameters are divided by those of M.",
+    "Division comes before addition. Put the sum in brackets.",
     sum_without_brackets={"factored / full": "per_factor + per_factor / full"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-inverted",
-        "Your ratio is upside down.",
-        "The factors go on top, so that a saving gives a number below 1.",
-    ),
+    "ratio-inverted",
+    "Your ratio is upside down.",
+    "The factors go on top, so that a saving gives a number below 1.",
     full_on_top={"factored / full": "full / factored"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-is-saving",
-        "You return the share that is saved, not the share that remains.",
-        "With 512 and 64 the factors hold a quarter of the parameters, and the result is that "
-        "quarter.",
-    ),
+    "ratio-is-saving",
+    "You return the share that is saved, not the share that remains.",
+    "With 512 and 64 the factors hold a quarter of the parameters, and the result is that quarter.",
     saved_share={"factored / full": "1 - factored / full"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-in-percent",
-        "You return a percentage.",
-        "Return the plain ratio, in which 1 means the same number of parameters.",
-    ),
+    "ratio-in-percent",
+    "You return a percentage.",
+    "Return the plain ratio, in which 1 means the same number of parameters.",
     in_percent={"factored / full": "100 * factored / full"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-rounded",
-        "Your ratio is rounded.",
-        "`//` drops the fraction and `round` shortens it. Return the quotient as it is.",
-    ),
+    "ratio-rounded",
+    "Your ratio is rounded.",
+    "`//` drops the fraction and `round` shortens it. Return the quotient as it is.",
     floored={"/": "//"},
     two_places={"factored / full": "round(factored / full, 2)"},
     three_places={"factored / full": "round(factored / full, 3)"},
     four_places={"factored / full": "round(factored / full, 4)"},
 )
 ratio.wrong(
-    Mistake(
-        "ratio-capped",
-        "Your ratio is right while the factors are small, but stops growing.",
-        "Wide factors really do hold more parameters than M. Do not cap the sizes or the result.",
-    ),
+    "ratio-capped",
+    "Your ratio is right while the factors are small, but stops growing.",
+    "Wide factors really do hold more parameters than M. Do not cap the sizes or the result.",
     at_most_one={"factored / full": "min(1, factored / full)"},
     width_capped={"* d_k": "* min(d_k, d_model)"},
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qkv.mistakes import LIBRARY_SHORTCUT
-from qkv_grader.authoring import Mistake, edits_of, wrong
+from qkv_grader.authoring import edits_of, wrong
 
 
 def effective_rank(M: np.ndarray, rtol: float | None = None) -> int:
@@ -35,31 +35,25 @@ THRESHOLD = "tolerance * values.max()"
 
 # The singular values.
 both.wrong(
-    Mistake(
-        "eigenvalues-for-singular-values",
-        "You use the eigenvalues of M in place of its singular values.",
-        "The two can be quite different when M is not symmetric, and a matrix that is not square "
-        "has no eigenvalues. Use the SVD.",
-    ),
+    "eigenvalues-for-singular-values",
+    "You use the eigenvalues of M in place of its singular values.",
+    "The two can be quite different when M is not symmetric, and a matrix that is not square "
+    "has no eigenvalues. Use the SVD.",
     by_eig={SVD: "np.sort(np.abs(np.linalg.eigvals(M)))[::-1]"},
     by_eigh={SVD: "np.sort(np.abs(np.linalg.eigvalsh(M)))[::-1]"},
 )
 both.wrong(
-    Mistake(
-        "squared-singular-values",
-        "You work with the squares of the singular values.",
-        "This exercise uses the values themselves. The eigenvalues of MᵀM are their squares too.",
-    ),
+    "squared-singular-values",
+    "You work with the squares of the singular values.",
+    "This exercise uses the values themselves. The eigenvalues of MᵀM are their squares too.",
     squares={SVD: f"{SVD} ** 2"},
     norm_ratio={"top / total": "np.linalg.norm(values[:k]) / np.linalg.norm(values)"},
 )
 both.wrong(
-    Mistake(
-        "whole-svd-as-values",
-        "You treat all that `svd` returns as the singular values.",
-        "By default it returns three arrays, and the values are the second. Unpack them, or pass "
-        "`compute_uv=False`.",
-    ),
+    "whole-svd-as-values",
+    "You treat all that `svd` returns as the singular values.",
+    "By default it returns three arrays, and the values are the second. Unpack them, or pass "
+    "`compute_uv=False`.",
     unpacks_nothing={SVD: "np.linalg.svd(M)"},
     first_as_largest={SVD: "np.linalg.svd(M)", "values.max()": "values[0]"},
     sums_with_numpy={
@@ -71,12 +65,10 @@ both.wrong(
 
 # The rank's tolerance.
 rank.wrong(
-    Mistake(
-        "fixed-default-tolerance",
-        "Your default tolerance is the same for float32 and float64.",
-        "Their rounding noise differs by a factor of over a hundred million. Take eps from M's "
-        "dtype, before any conversion.",
-    ),
+    "fixed-default-tolerance",
+    "Your default tolerance is the same for float32 and float64.",
+    "Their rounding noise differs by a factor of over a hundred million. Take eps from M's "
+    "dtype, before any conversion.",
     fixed_5={DEFAULT: "1e-5"},
     fixed_6={DEFAULT: "1e-6"},
     fixed_7={DEFAULT: "1e-7"},
@@ -87,12 +79,9 @@ rank.wrong(
     rtol_or_double_eps={"M.dtype": "np.float64", TOLERANCE: "rtol or default"},
 )
 rank.wrong(
-    Mistake(
-        "default-tolerance-size",
-        "Your default tolerance follows the dtype, but eps is multiplied by the wrong size, or "
-        "none.",
-        "The factor is the length of the longer side of M, whichever side that is.",
-    ),
+    "default-tolerance-size",
+    "Your default tolerance follows the dtype, but eps is multiplied by the wrong size, or none.",
+    "The factor is the length of the longer side of M, whichever side that is.",
     bare_eps={DEFAULT: "eps"},
     shorter_side={"max(M.shape)": "min(M.shape)"},
     row_count={"max(M.shape)": "M.shape[0]"},
@@ -100,56 +89,43 @@ rank.wrong(
     entry_count={"max(M.shape)": "M.size"},
 )
 rank.wrong(
-    Mistake(
-        "rtol-none-not-handled",
-        "Your answer works with a given rtol, but multiplies by None when there is none.",
-        "Work out the default tolerance before you use rtol.",
-    ),
+    "rtol-none-not-handled",
+    "Your answer works with a given rtol, but multiplies by None when there is none.",
+    "Work out the default tolerance before you use rtol.",
     no_default={TOLERANCE: "rtol"},
 )
 rank.wrong(
-    Mistake(
-        "rtol-ignored",
-        "Your count is the same whatever rtol is passed.",
-        "Use the default only when rtol is None.",
-    ),
+    "rtol-ignored",
+    "Your count is the same whatever rtol is passed.",
+    "Use the default only when rtol is None.",
     always_default={TOLERANCE: "default"},
 )
 rank.wrong(
-    Mistake(
-        "rtol-altered",
-        "A given rtol is multiplied by the size of M or raised to the default before you use it.",
-        "The size and eps only make the default. A caller's rtol takes the place of both.",
-    ),
+    "rtol-altered",
+    "A given rtol is multiplied by the size of M or raised to the default before you use it.",
+    "The size and eps only make the default. A caller's rtol takes the place of both.",
     times_size={"else rtol": "else rtol * max(M.shape)"},
     at_least_default={"else rtol": "else max(rtol, default)"},
 )
 rank.wrong(
-    Mistake(
-        "zero-rtol-as-missing",
-        "With rtol=0 you fall back on the default.",
-        "`not rtol` and `rtol or ...` treat 0 like None. Test with `is None`.",
-    ),
+    "zero-rtol-as-missing",
+    "With rtol=0 you fall back on the default.",
+    "`not rtol` and `rtol or ...` treat 0 like None. Test with `is None`.",
     rtol_or_default={TOLERANCE: "rtol or default"},
 )
 
 # The rank's threshold.
 rank.wrong(
-    Mistake(
-        "rank-counts-noise",
-        "You count every singular value that is not exactly zero, rounding noise included.",
-        "In floating point the values past the cliff are tiny, but not 0. Compare with a "
-        "threshold.",
-    ),
+    "rank-counts-noise",
+    "You count every singular value that is not exactly zero, rounding noise included.",
+    "In floating point the values past the cliff are tiny, but not 0. Compare with a threshold.",
     nonzero={THRESHOLD: "0"},
     default_zero={DEFAULT: "0"},
 )
 rank.wrong(
-    Mistake(
-        "absolute-tolerance",
-        "Your threshold does not follow the size of M, so scaling M changes your count.",
-        "rtol is relative. The threshold is a fraction of the largest singular value.",
-    ),
+    "absolute-tolerance",
+    "Your threshold does not follow the size of M, so scaling M changes your count.",
+    "rtol is relative. The threshold is a fraction of the largest singular value.",
     no_yardstick={THRESHOLD: "tolerance"},
     floored_yardstick={"values.max()": "max(values.max(), 1)"},
     given_absolute={THRESHOLD: "default * values.max() if rtol is None else rtol"},
@@ -167,12 +143,10 @@ rank.wrong(
     default_absolute_12={THRESHOLD: "1e-12 if rtol is None else rtol * values.max()"},
 )
 rank.wrong(
-    Mistake(
-        "threshold-not-from-largest",
-        "Your threshold follows the size of M, but not its largest singular value.",
-        "The largest entry, the norm and the sum of the singular values are all different numbers "
-        "from the largest singular value.",
-    ),
+    "threshold-not-from-largest",
+    "Your threshold follows the size of M, but not its largest singular value.",
+    "The largest entry, the norm and the sum of the singular values are all different numbers "
+    "from the largest singular value.",
     by_sum={"values.max()": "values.sum()"},
     by_norm={"values.max()": "float(np.linalg.norm(M))"},
     by_smallest={"values.max()": "values.min()"},
@@ -181,46 +155,36 @@ rank.wrong(
 
 # The rank's count.
 rank.wrong(
-    Mistake(
-        "rank-not-strict",
-        "You also count singular values that equal the threshold.",
-        "They must exceed it. Think of a matrix of zeros, where the threshold is 0 too.",
-    ),
+    "rank-not-strict",
+    "You also count singular values that equal the threshold.",
+    "They must exceed it. Think of a matrix of zeros, where the threshold is 0 too.",
     or_equal={"> threshold": ">= threshold"},
     or_equal_guarded={"values > threshold": "(values >= threshold) & M.any()"},
 )
 rank.wrong(
-    Mistake(
-        "rank-counts-below",
-        "You count the singular values below the threshold.",
-        "Those are the noise. The rank is the number of the others.",
-    ),
+    "rank-counts-below",
+    "You count the singular values below the threshold.",
+    "Those are the noise. The rank is the number of the others.",
     below={"> threshold": "< threshold"},
     at_or_below={"> threshold": "<= threshold"},
 )
 rank.wrong(
-    Mistake(
-        "rank-counts-all",
-        "Your count is the number of all the singular values, zeros included.",
-        "A comparison gives one boolean for each value, so `len` counts the False ones too.",
-    ),
+    "rank-counts-all",
+    "Your count is the number of all the singular values, zeros included.",
+    "A comparison gives one boolean for each value, so `len` counts the False ones too.",
     length_of_comparison={"above.sum()": "len(above)"},
 )
 rank.wrong(
-    Mistake(
-        "rank-not-a-count",
-        "You pick the right singular values, but return them or their sum instead of their number.",
-        "The rank is how many there are.",
-    ),
+    "rank-not-a-count",
+    "You pick the right singular values, but return them or their sum instead of their number.",
+    "The rank is how many there are.",
     sums_values={"int(above.sum())": "values[above].sum()"},
 )
 rank.wrong(
-    Mistake(
-        "tiny-matrix-as-zero",
-        "You treat a matrix with tiny entries as a matrix of zeros.",
-        "`np.allclose` and its kin have a fixed tolerance. With a strict comparison, a matrix of "
-        "zeros needs no special case.",
-    ),
+    "tiny-matrix-as-zero",
+    "You treat a matrix with tiny entries as a matrix of zeros.",
+    "`np.allclose` and its kin have a fixed tolerance. With a strict comparison, a matrix of "
+    "zeros needs no special case.",
     close_to_zero={"above.sum()": "0 if np.allclose(M, 0) else above.sum()"},
 )
 
@@ -234,49 +198,39 @@ def library_rank(M: np.ndarray, rtol: float | None = None) -> int:
 
 # The share.
 share.wrong(
-    Mistake(
-        "share-off-by-one",
-        "You add up one singular value too many or too few.",
-        "k is a count. A slice from the start stops before its end, and an index counts from 0.",
-    ),
+    "share-off-by-one",
+    "You add up one singular value too many or too few.",
+    "k is a count. A slice from the start stops before its end, and an index counts from 0.",
     from_second={"[:k]": "[1:k]"},
     one_more={"[:k]": "[:k + 1]"},
     one_fewer={"[:k]": "[:k - 1]"},
 )
 share.wrong(
-    Mistake(
-        "share-wrong-end",
-        "You add up singular values from the small end of the spectrum.",
-        "`svd` returns the largest first, while `np.sort` puts them last.",
-    ),
+    "share-wrong-end",
+    "You add up singular values from the small end of the spectrum.",
+    "`svd` returns the largest first, while `np.sort` puts them last.",
     smallest={"[:k]": "[-k:]"},
     remainder={"[:k]": "[k:]"},
 )
 share.wrong(
-    Mistake(
-        "share-of-one-value",
-        "You return the share of a single singular value.",
-        "Add up all of the k largest. Look for a missing colon in an index.",
-    ),
+    "share-of-one-value",
+    "You return the share of a single singular value.",
+    "Add up all of the k largest. Look for a missing colon in an index.",
     kth={"[:k].sum()": "[k - 1]"},
     index_k={"[:k].sum()": "[k]"},
     first_only={"[:k].sum()": "[0]"},
 )
 share.wrong(
-    Mistake(
-        "share-not-summed",
-        "You return a share for each of the k values, or their average, instead of one total.",
-        "Both the top and the bottom of the fraction are sums.",
-    ),
+    "share-not-summed",
+    "You return a share for each of the k values, or their average, instead of one total.",
+    "Both the top and the bottom of the fraction are sums.",
     each_share={"[:k].sum()": "[:k]"},
     mean_share={"sum": "mean"},
 )
 share.wrong(
-    Mistake(
-        "share-wrong-total",
-        "Your top sum is right, but it is not divided by the sum of all the singular values.",
-        "With the largest allowed k the share must be 1. Check your denominator against that.",
-    ),
+    "share-wrong-total",
+    "Your top sum is right, but it is not divided by the sum of all the singular values.",
+    "With the largest allowed k the share must be 1. Check your denominator against that.",
     undivided={"top / total": "top"},
     over_trace={"values.sum()": "np.trace(M)"},
     over_largest={"values.sum()": "values[0]"},
@@ -285,28 +239,22 @@ share.wrong(
     over_norm={"values.sum()": "np.linalg.norm(values)"},
 )
 share.wrong(
-    Mistake(
-        "share-with-epsilon",
-        "Your share is right for ordinary matrices, but too small for tiny ones.",
-        "A fixed small number, added to the total or compared with it, is not small beside a tiny "
-        "M. M is never zero here, so no guard is needed.",
-    ),
+    "share-with-epsilon",
+    "Your share is right for ordinary matrices, but too small for tiny ones.",
+    "A fixed small number, added to the total or compared with it, is not small beside a tiny "
+    "M. M is never zero here, so no guard is needed.",
     plus_epsilon={"values.sum()": "values.sum() + 1e-9"},
 )
 share.wrong(
-    Mistake(
-        "share-in-percent",
-        "You return a percentage.",
-        "A share lies between 0 and 1.",
-    ),
+    "share-in-percent",
+    "You return a percentage.",
+    "A share lies between 0 and 1.",
     in_percent={"top / total": "100 * top / total"},
 )
 share.wrong(
-    Mistake(
-        "share-rounded",
-        "Your share is rounded.",
-        "Return it at full precision, and round only when you print.",
-    ),
+    "share-rounded",
+    "Your share is rounded.",
+    "Return it at full precision, and round only when you print.",
     two_places={"top / total": "round(top / total, 2)"},
     three_places={"top / total": "round(top / total, 3)"},
     four_places={"top / total": "round(top / total, 4)"},

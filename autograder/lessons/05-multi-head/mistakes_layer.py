@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import multi_head_attention_forward as library_layer
 
 from qkv.mistakes import LIBRARY_SHORTCUT, LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import Mistake, edits_of, wrong
+from qkv_grader.authoring import edits_of, wrong
 
 
 def multi_head_attention(
@@ -51,45 +51,36 @@ layer = edits_of(multi_head_attention)
 SPLIT_POURED = {"cut.transpose(1, 2)": "x.reshape(B, n_heads, T, -1)"}
 JOIN_POURED = {"heads.transpose(1, 2).flatten(2)": "heads.reshape(B, T, -1)"}
 layer.wrong(
-    Mistake(
-        "heads-reshaped-without-transpose",
-        "A reshape stands in for a transpose where you split or join the heads, so features move "
-        "from one token to another.",
-        "Test the two steps alone on numbers that you can follow, or call your `split_heads` and "
-        "`concat_heads`.",
-    ),
+    "heads-reshaped-without-transpose",
+    "A reshape stands in for a transpose where you split or join the heads, so features move "
+    "from one token to another.",
+    "Test the two steps alone on numbers that you can follow, or call your `split_heads` and "
+    "`concat_heads`.",
     split_by_reshape=SPLIT_POURED,
     joined_by_reshape=JOIN_POURED,
     both_by_reshape=SPLIT_POURED | JOIN_POURED,
 )
 layer.wrong(
-    Mistake(
-        "attends-across-heads",
-        "Each token attends over its own heads, and never sees another token.",
-        "`@` works on the last two axes. They should be tokens and features, with the heads in "
-        "front.",
-    ),
+    "attends-across-heads",
+    "Each token attends over its own heads, and never sees another token.",
+    "`@` works on the last two axes. They should be tokens and features, with the heads in front.",
     heads_left_behind_tokens={".transpose(1, 2)": ""},
 )
 SPLIT_INTERLEAVED = {"cut.transpose(1, 2)": "x.view(B, T, -1, n_heads).permute(0, 3, 1, 2)"}
 JOIN_INTERLEAVED = {"heads.transpose(1, 2)": "heads.permute(0, 2, 3, 1)"}
 layer.wrong(
-    Mistake(
-        "layer-interleaves-heads",
-        "Where you split or join the heads, neighbouring columns go to different heads.",
-        "A head owns a run of columns, and W_o expects the heads one after another.",
-    ),
+    "layer-interleaves-heads",
+    "Where you split or join the heads, neighbouring columns go to different heads.",
+    "A head owns a run of columns, and W_o expects the heads one after another.",
     split_interleaved=SPLIT_INTERLEAVED,
     joined_interleaved=JOIN_INTERLEAVED,
     both_interleaved=SPLIT_INTERLEAVED | JOIN_INTERLEAVED,
 )
 layer.wrong(
-    Mistake(
-        "heads-not-separate",
-        "All your heads use the same attention weights.",
-        "Split Q, K and V before you take the dot products, so that each head has its own scores "
-        "and its own softmax.",
-    ),
+    "heads-not-separate",
+    "All your heads use the same attention weights.",
+    "Split Q, K and V before you take the dot products, so that each head has its own scores "
+    "and its own softmax.",
     one_wide_head={"(B, T, n_heads, -1)": "(B, T, 1, -1)"},
     one_wide_head_scaled_as_many={
         "(B, T, n_heads, -1)": "(B, T, 1, -1)",
@@ -98,73 +89,59 @@ layer.wrong(
     first_head_for_all={"return cut": "return cut[:, :, [0] * n_heads]"},
 )
 layer.wrong(
-    Mistake(
-        "layer-pools-heads",
-        "You average or add up the heads, where they should be laid end to end.",
-        "W_o has a row for every feature of every head. Give it all of them, unmixed.",
-    ),
+    "layer-pools-heads",
+    "You average or add up the heads, where they should be laid end to end.",
+    "W_o has a row for every feature of every head. Give it all of them, unmixed.",
     averaged={"transpose(1, 2).flatten(2)": "mean(1)"},
     summed={"transpose(1, 2).flatten(2)": "sum(1)"},
     average_repeated={"transpose(1, 2).flatten(2)": "mean(1).repeat(1, 1, n_heads)"},
 )
 layer.wrong(
-    Mistake(
-        "output-projection-missing",
-        "You return the concatenated heads. W_o is never applied.",
-        "One more step mixes the heads and brings the width back to d_model.",
-    ),
+    "output-projection-missing",
+    "You return the concatenated heads. W_o is never applied.",
+    "One more step mixes the heads and brings the width back to d_model.",
     without_w_o={"@ W_o": ""},
 )
 layer.wrong(
-    Mistake(
-        "layer-weights-transposed",
-        "You multiply by the transpose of a weight matrix.",
-        "Here a projection is X @ W, with W of shape (d_in, d_out). `torch.nn.functional.linear` "
-        "expects it the other way round.",
-    ),
+    "layer-weights-transposed",
+    "You multiply by the transpose of a weight matrix.",
+    "Here a projection is X @ W, with W of shape (d_in, d_out). `torch.nn.functional.linear` "
+    "expects it the other way round.",
     output_transposed={"@ W_o": "@ W_o.T"},
     inputs_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T"},
     all_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T", "@ W_o": "@ W_o.T"},
 )
 layer.wrong(
-    Mistake(
-        "layer-roles-confused",
-        "Queries, keys and values are not each in their own place: two are swapped, or one is used "
-        "twice.",
-        "Check which matrix makes each of Q, K and V. A row of the scores belongs to a query, and "
-        "the weights mix the values.",
-    ),
+    "layer-roles-confused",
+    "Queries, keys and values are not each in their own place: two are swapped, or one is used "
+    "twice.",
+    "Check which matrix makes each of Q, K and V. A row of the scores belongs to a query, and "
+    "the weights mix the values.",
     keys_times_queries={"Q @ K": "K @ Q"},
     keys_from_query_weights={"@ W_k": "@ W_q"},
     keys_as_values={"P @ V": "P @ K"},
     keys_and_values_swapped={"@ W_k": "@ W_v", "@ W_v": "@ W_k"},
 )
 layer.wrong(
-    Mistake(
-        "layer-adds-input",
-        "You add X to the output.",
-        "A transformer does that outside this layer. Return only what W_o produces.",
-    ),
+    "layer-adds-input",
+    "You add X to the output.",
+    "A transformer does that outside this layer. Return only what W_o produces.",
     with_residual={"joined @ W_o": "X + joined @ W_o"},
 )
 layer.wrong(
-    Mistake(
-        "layer-assumes-equal-widths",
-        "Your layer works only when the heads have the width that you assume: d_model / H, or the "
-        "same for keys and values.",
-        "Take each width from the tensor that you are splitting or joining.",
-    ),
+    "layer-assumes-equal-widths",
+    "Your layer works only when the heads have the width that you assume: d_model / H, or the "
+    "same for keys and values.",
+    "Take each width from the tensor that you are splitting or joining.",
     split_by_model_width={"(B, T, n_heads, -1)": "(B, T, n_heads, d_model // n_heads)"},
     split_by_key_width={"(B, T, n_heads, -1)": "(B, T, n_heads, W_q.shape[1] // n_heads)"},
     joined_to_model_width={"flatten(2)": "reshape(B, T, d_model)"},
 )
 layer.wrong(
-    Mistake(
-        "layer-views-a-transpose",
-        "`view` fails on the transposed heads, whose numbers do not lie in memory in the order "
-        "that it needs.",
-        "Use a way of changing the shape that may copy, or call your `concat_heads`.",
-    ),
+    "layer-views-a-transpose",
+    "`view` fails on the transposed heads, whose numbers do not lie in memory in the order "
+    "that it needs.",
+    "Use a way of changing the shape that may copy, or call your `concat_heads`.",
     joined_by_view={"flatten(2)": "view(B, T, -1)"},
 )
 layer.wrong(NO_GRADIENT, output_detached={"joined @ W_o": "(joined @ W_o).detach()"})
@@ -173,20 +150,16 @@ layer.wrong(LOSES_PRECISION, output_in_float32={"joined @ W_o": "(joined @ W_o).
 # From the dot products to the weights.
 
 layer.wrong(
-    Mistake(
-        "heads-not-scaled",
-        "Your scores enter the softmax unscaled.",
-        "Each head needs the same scaling as single-head attention, before the softmax.",
-    ),
+    "heads-not-scaled",
+    "Your scores enter the softmax unscaled.",
+    "Each head needs the same scaling as single-head attention, before the softmax.",
     unscaled={"/ math.sqrt(d_k)": ""},
 )
 layer.wrong(
-    Mistake(
-        "heads-scaled-by-wrong-size",
-        "You divide the scores by the square root of a size that is not d_k, the width of one "
-        "head's queries.",
-        "Count the terms in one head's dot product. Read that size from Q after the split.",
-    ),
+    "heads-scaled-by-wrong-size",
+    "You divide the scores by the square root of a size that is not d_k, the width of one "
+    "head's queries.",
+    "Count the terms in one head's dot product. Read that size from Q after the split.",
     by_model_width={"Q.shape[-1]": "d_model"},
     by_fused_width={"Q.shape[-1]": "W_q.shape[-1]"},
     by_value_width={"Q.shape[-1]": "V.shape[-1]"},
@@ -195,74 +168,58 @@ layer.wrong(
     by_length={"Q.shape[-1]": "T"},
 )
 layer.wrong(
-    Mistake(
-        "heads-scaled-by-wrong-power",
-        "You scale by the right size, d_k, but do not divide by its square root.",
-        "Check the power and the direction. Without brackets, `** 1/2` is no root.",
-    ),
+    "heads-scaled-by-wrong-power",
+    "You scale by the right size, d_k, but do not divide by its square root.",
+    "Check the power and the direction. Without brackets, `** 1/2` is no root.",
     without_root={"math.sqrt(d_k)": "d_k"},
     multiplied_by_root={"/ math.sqrt(d_k)": "* math.sqrt(d_k)"},
     root_without_brackets={"math.sqrt(d_k)": "d_k ** 1/2"},
 )
 layer.wrong(
-    Mistake(
-        "heads-scaled-after-softmax",
-        "You divide by √d_k after the softmax, so the weights do not sum to 1.",
-        "The order is scores, scale, mask, softmax.",
-    ),
+    "heads-scaled-after-softmax",
+    "You divide by √d_k after the softmax, so the weights do not sum to 1.",
+    "The order is scores, scale, mask, softmax.",
     scaled_late={"/ math.sqrt(d_k)": "", "P @ V": "P / math.sqrt(d_k) @ V"},
 )
 layer.wrong(
-    Mistake(
-        "heads-softmax-axis",
-        "Your weights sum to 1 along an axis that is not the keys'.",
-        "The scores have the axes (sample, head, query, key). Each query shares out its weight "
-        "among the keys.",
-    ),
+    "heads-softmax-axis",
+    "Your weights sum to 1 along an axis that is not the keys'.",
+    "The scores have the axes (sample, head, query, key). Each query shares out its weight "
+    "among the keys.",
     over_queries={"softmax(-1)": "softmax(-2)"},
     over_heads={"softmax(-1)": "softmax(1)"},
     over_samples={"softmax(-1)": "softmax(0)"},
 )
 layer.wrong(
-    Mistake(
-        "heads-weights-transposed",
-        "You mix the values with the transpose of the weights.",
-        "A row of P belongs to one query, and already has one entry for each row of V.",
-    ),
+    "heads-weights-transposed",
+    "You mix the values with the transpose of the weights.",
+    "A row of P belongs to one query, and already has one entry for each row of V.",
     mixed_by_columns={"P @ V": "P.mT @ V"},
 )
 layer.wrong(
-    Mistake(
-        "heads-softmax-count",
-        "The values are not mixed by one softmax of the scores: it is missing, or applied twice.",
-        "Follow the scores through your code. They should pass through exactly one softmax.",
-    ),
+    "heads-softmax-count",
+    "The values are not mixed by one softmax of the scores: it is missing, or applied twice.",
+    "Follow the scores through your code. They should pass through exactly one softmax.",
     no_softmax={".softmax(-1)": ""},
     softmax_twice={"weigh(scores, mask)": "weigh(weigh(scores, mask), mask)"},
 )
 layer.wrong(
-    Mistake(
-        "keys-fully-transposed",
-        "Your keys' axes are not in the order that the product with the queries needs.",
-        "Swap the last two axes and no others. `.T` reverses all four.",
-    ),
+    "keys-fully-transposed",
+    "Your keys' axes are not in the order that the product with the queries needs.",
+    "Swap the last two axes and no others. `.T` reverses all four.",
     keys_reversed={"K.mT": "K.T"},
 )
 layer.wrong(
-    Mistake(
-        "torch-sqrt-of-a-number",
-        "You pass a plain number to `torch.sqrt`, which takes only tensors.",
-        "The `math` module has a square root for plain numbers.",
-    ),
+    "torch-sqrt-of-a-number",
+    "You pass a plain number to `torch.sqrt`, which takes only tensors.",
+    "The `math` module has a square root for plain numbers.",
     torch_root={"math.sqrt": "torch.sqrt"},
 )
 layer.wrong(
-    Mistake(
-        "heads-softmax-overflows",
-        "Your own softmax breaks down on very large or very negative scores.",
-        "Shift each row by its own largest allowed score, as in lesson 01, or let `torch.softmax` "
-        "do it.",
-    ),
+    "heads-softmax-overflows",
+    "Your own softmax breaks down on very large or very negative scores.",
+    "Shift each row by its own largest allowed score, as in lesson 01, or let `torch.softmax` "
+    "do it.",
     unshifted={"softmax(-1)": "exp()", "P @ V": "normalised(P) @ V"},
     shifted_by_overall_maximum={
         "weigh(scores, mask)": "normalised(weigh(scores - scores.max(), mask))",
@@ -270,12 +227,10 @@ layer.wrong(
     },
 )
 layer.wrong(
-    Mistake(
-        "layer-cuts-gradient",
-        "The values are right, but the gradient does not flow back through all of the layer.",
-        "Look for `.detach()`, `.data`, `.numpy()` or `torch.tensor(...)` on the way from the "
-        "inputs to the output.",
-    ),
+    "layer-cuts-gradient",
+    "The values are right, but the gradient does not flow back through all of the layer.",
+    "Look for `.detach()`, `.data`, `.numpy()` or `torch.tensor(...)` on the way from the "
+    "inputs to the output.",
     weights_detached={"P @ V": "P.detach() @ V"},
 )
 

@@ -7,7 +7,7 @@ import torch  # noqa: F401
 from torch import Tensor
 
 from qkv.mistakes import CHANGES_ARGUMENTS
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 from .mistakes_layer import normalised  # noqa: F401
 
@@ -33,129 +33,103 @@ BLOCK = "scores.masked_fill(~mask, -math.inf)"
 CLEAR = ".masked_fill(~mask, 0)"
 
 layer.wrong(
-    Mistake(
-        "layer-ignores-mask",
-        "The mask has no effect on your result.",
-        "Apply it to the scores before the softmax. `masked_fill` returns a new tensor, so keep "
-        "what it returns.",
-    ),
+    "layer-ignores-mask",
+    "The mask has no effect on your result.",
+    "Apply it to the scores before the softmax. `masked_fill` returns a new tensor, so keep "
+    "what it returns.",
     mask_unused={BLOCK: "scores", CLEAR: ""},
 )
 layer.wrong(
-    Mistake(
-        "layer-inverts-mask",
-        "You block the keys that the mask allows, and allow those that it blocks.",
-        "Our `True` means that a key may be attended to, but `masked_fill` overwrites where it "
-        "sees `True`.",
-    ),
+    "layer-inverts-mask",
+    "You block the keys that the mask allows, and allow those that it blocks.",
+    "Our `True` means that a key may be attended to, but `masked_fill` overwrites where it "
+    "sees `True`.",
     inverted={"~mask": "mask"},
     inverted_with_nan={"~mask": "mask", CLEAR: ""},
     inverted_and_finite={BLOCK: "scores.masked_fill(mask, -1e9)", CLEAR: ""},
     inverted_before_softmax_only={BLOCK: "scores.masked_fill(mask, -math.inf)"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-zeroes-scores",
-        "You give blocked keys a score of 0, or next to it. That is an ordinary score, and does "
-        "not give a weight of 0.",
-        "exp(0) is 1. Which score makes the exponential 0?",
-    ),
+    "layer-mask-zeroes-scores",
+    "You give blocked keys a score of 0, or next to it. That is an ordinary score, and does "
+    "not give a weight of 0.",
+    "exp(0) is 1. Which score makes the exponential 0?",
     scores_times_mask={BLOCK: "scores * mask", CLEAR: ""},
     zeroed_before_and_after={BLOCK: "scores * mask"},
 )
 layer.wrong(
-    Mistake(
-        "layer-adds-boolean-mask",
-        "You add the mask to the scores, which raises the allowed ones by 1 and blocks nothing.",
-        "The mask holds booleans. Use it to choose which scores to replace.",
-    ),
+    "layer-adds-boolean-mask",
+    "You add the mask to the scores, which raises the allowed ones by 1 and blocks nothing.",
+    "The mask holds booleans. Use it to choose which scores to replace.",
     mask_added={BLOCK: "scores + mask", CLEAR: ""},
 )
 layer.wrong(
-    Mistake(
-        "layer-masks-after-softmax",
-        "You mask only after the softmax, so the allowed weights sum to less than 1.",
-        "Blocked keys must be out of the running before the softmax shares out the weight.",
-    ),
+    "layer-masks-after-softmax",
+    "You mask only after the softmax, so the allowed weights sum to less than 1.",
+    "Blocked keys must be out of the running before the softmax shares out the weight.",
     masked_afterwards={BLOCK: "scores"},
 )
 layer.wrong(
-    Mistake(
-        "layer-blocked-row-nan",
-        "A query with nothing allowed gives NaN.",
-        "The softmax of a row that is all -inf is NaN, and multiplying it by 0 does not help. "
-        "Replace those weights with zeros.",
-    ),
+    "layer-blocked-row-nan",
+    "A query with nothing allowed gives NaN.",
+    "The softmax of a row that is all -inf is NaN, and multiplying it by 0 does not help. "
+    "Replace those weights with zeros.",
     filled_only={CLEAR: ""},
     added_only={BLOCK: "scores + torch.where(mask, 0.0, -math.inf)", CLEAR: ""},
     nan_times_zero={CLEAR: " * mask"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-is-finite",
-        "You block keys with a large negative number. It fails when a row has nothing allowed, or "
-        "when the allowed scores are lower still.",
-        "Block with a score that no real one can be below, then give the rows with nothing allowed "
-        "their zeros.",
-    ),
+    "layer-mask-is-finite",
+    "You block keys with a large negative number. It fails when a row has nothing allowed, or "
+    "when the allowed scores are lower still.",
+    "Block with a score that no real one can be below, then give the rows with nothing allowed "
+    "their zeros.",
     minus_a_billion={"-math.inf": "-1e9", CLEAR: ""},
     minus_ten_thousand={"-math.inf": "-1e4", CLEAR: ""},
     minus_ten_thousand_then_zeroed={"-math.inf": "-1e4"},
     a_billion_subtracted={BLOCK: "scores - 1e9 * ~mask", CLEAR: ""},
 )
 layer.wrong(
-    Mistake(
-        "layer-blocked-row-nan-gradient",
-        "Your output is right for a query with nothing allowed, but its gradients are NaN.",
-        "A NaN that you clean up afterwards is still met on the way back. Replace the blocked "
-        "scores, rather than adding -inf to them, and never divide 0 by 0.",
-    ),
+    "layer-blocked-row-nan-gradient",
+    "Your output is right for a query with nothing allowed, but its gradients are NaN.",
+    "A NaN that you clean up afterwards is still met on the way back. Replace the blocked "
+    "scores, rather than adding -inf to them, and never divide 0 by 0.",
     added_then_cleaned={
         BLOCK: "scores + torch.where(mask, 0.0, -math.inf)",
         CLEAR: ".nan_to_num()",
     },
 )
 layer.wrong(
-    Mistake(
-        "layer-overwrites-weights",
-        "You write into the softmax's result, which torch still needs to work out the gradients.",
-        "Make a new tensor instead. Look for a method that ends in an underscore, an assignment to "
-        "`P[...]`, or `*=`.",
-    ),
+    "layer-overwrites-weights",
+    "You write into the softmax's result, which torch still needs to work out the gradients.",
+    "Make a new tensor instead. Look for a method that ends in an underscore, an assignment to "
+    "`P[...]`, or `*=`.",
     zeroed_in_place={CLEAR: ".masked_fill_(~mask, 0)"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-as-index",
-        "You index the scores with the mask. An index does not broadcast: it lines up from the "
-        "left, with the samples.",
-        "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
-    ),
+    "layer-mask-as-index",
+    "You index the scores with the mask. An index does not broadcast: it lines up from the "
+    "left, with the samples.",
+    "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
     mask_as_index={BLOCK: "scores\nscores[~mask] = -math.inf", CLEAR: ""},
 )
 layer.wrong(
-    Mistake(
-        "layer-zeroes-whole-token",
-        "When a query has nothing allowed in one head, you lose what its other heads found.",
-        "Deal with the NaN in the weights, before W_o spreads it over the token's whole row.",
-    ),
+    "layer-zeroes-whole-token",
+    "When a query has nothing allowed in one head, you lose what its other heads found.",
+    "Deal with the NaN in the weights, before W_o spreads it over the token's whole row.",
     output_cleaned={CLEAR: "", "joined @ W_o": "(joined @ W_o).nan_to_num()"},
 )
 layer.wrong(
-    Mistake(
-        "layer-blocked-score-sets-shift",
-        "A very large blocked score pushes the allowed weights down to 0.",
-        "Take the blocked scores out before the softmax. Rescaling afterwards cannot bring back "
-        "what has underflowed.",
-    ),
+    "layer-blocked-score-sets-shift",
+    "A very large blocked score pushes the allowed weights down to 0.",
+    "Take the blocked scores out before the softmax. Rescaling afterwards cannot bring back "
+    "what has underflowed.",
     renormalised={BLOCK: "scores", "P @ V": "normalised(P) @ V"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-axes",
-        "You add, drop or swap axes of the mask, so it lines up with the wrong axes of the scores.",
-        "It already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
-    ),
+    "layer-mask-axes",
+    "You add, drop or swap axes of the mask, so it lines up with the wrong axes of the scores.",
+    "It already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
     always_unsqueezed={"~mask": "~mask.unsqueeze(1)"},
     three_axes_as_samples={"~mask": "~(mask[:, None] if mask.ndim == 3 else mask)"},
     two_axes_assumed={"~mask": "~mask[None, None]"},
@@ -163,20 +137,16 @@ layer.wrong(
     mask_transposed={"~mask": "~mask.mT"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-always-causal",
-        "You use a causal mask of your own in place of the one that was passed.",
-        "A mask can block any pattern of keys. Use the argument.",
-    ),
+    "layer-mask-always-causal",
+    "You use a causal mask of your own in place of the one that was passed.",
+    "A mask can block any pattern of keys. Use the argument.",
     own_triangle={"~mask": "~torch.ones_like(scores, dtype=torch.bool).tril()"},
 )
 layer.wrong(
-    Mistake(
-        "layer-mask-as-condition",
-        "You use the mask itself as the condition of an `if`, but a tensor of many booleans is "
-        "neither true nor false.",
-        "Ask whether the mask `is not None`.",
-    ),
+    "layer-mask-as-condition",
+    "You use the mask itself as the condition of an `if`, but a tensor of many booleans is "
+    "neither true nor false.",
+    "Ask whether the mask `is not None`.",
     if_mask={"mask is not None": "mask"},
 )
 layer.wrong(

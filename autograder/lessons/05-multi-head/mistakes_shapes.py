@@ -4,7 +4,7 @@ import torch  # noqa: F401
 from torch import Tensor
 
 from qkv.mistakes import LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def split_heads(x: Tensor, n_heads: int) -> Tensor:
@@ -31,12 +31,10 @@ def head_weights(W: Tensor, n_heads: int, head: int) -> Tensor:
 shapes = edits_of(split_heads, concat_heads, head_weights)
 
 shapes.wrong(
-    Mistake(
-        "interleaved-heads",
-        "Your heads are interleaved: neighbouring columns belong to different heads.",
-        "A head owns D columns in a row. Where one axis stands for both, the head comes first and "
-        "its features second.",
-    ),
+    "interleaved-heads",
+    "Your heads are interleaved: neighbouring columns belong to different heads.",
+    "A head owns D columns in a row. Where one axis stands for both, the head comes first and "
+    "its features second.",
     split_interleaved={
         "(B, T, n_heads, D)": "(B, T, D, n_heads)",
         "transpose(1, 2)": "permute(0, 3, 1, 2)",
@@ -45,62 +43,49 @@ shapes.wrong(
     slice_with_a_step={"start:stop": "head::n_heads"},
 )
 shapes.wrong(
-    Mistake(
-        "head-count-as-width",
-        "You use `n_heads` as the width of a head.",
-        "It says how many heads there are. Work out their width from the number of columns. In "
-        "torch, `split` takes the size of a piece and `chunk` takes the number of pieces.",
-    ),
+    "head-count-as-width",
+    "You use `n_heads` as the width of a head.",
+    "It says how many heads there are. Work out their width from the number of columns. In "
+    "torch, `split` takes the size of a piece and `chunk` takes the number of pieces.",
     split_by_size={"(B, T, n_heads, D)": "(B, T, D, n_heads)"},
     slice_by_head_count={"W.shape[1] // n_heads": "n_heads"},
     piece_by_size={"W[:, start:stop]": "W.split(n_heads, dim=1)[head]"},
 )
 shapes.wrong(
-    Mistake(
-        "float-head-width",
-        "You use a float as a size or an index.",
-        "In Python `/` always gives a float, even for 6 / 2. Use whole-number division.",
-    ),
+    "float-head-width",
+    "You use a float as a size or an index.",
+    "In Python `/` always gives a float, even for 6 / 2. Use whole-number division.",
     true_division={"//": "/"},
     true_division_in_view={"//": "/", "reshape": "view"},
 )
 shapes.wrong(
-    Mistake(
-        "transpose-as-in-numpy",
-        "You give `transpose` a whole order of axes, as in NumPy. In torch it swaps just two.",
-        "Name the two axes that change places, or use `permute`.",
-    ),
+    "transpose-as-in-numpy",
+    "You give `transpose` a whole order of axes, as in NumPy. In torch it swaps just two.",
+    "Name the two axes that change places, or use `permute`.",
     order_of_axes={"transpose(1, 2)": "transpose(0, 2, 1, 3)"},
 )
 
 split = edits_of(split_heads)
 
 split.wrong(
-    Mistake(
-        "split-without-transpose",
-        "You pour the numbers into the shape (B, H, T, D) in their old order, so a head's rows are "
-        "not one for each token.",
-        "A reshape can cut the last axis in two. It cannot move the heads in front of the tokens.",
-    ),
+    "split-without-transpose",
+    "You pour the numbers into the shape (B, H, T, D) in their old order, so a head's rows are "
+    "not one for each token.",
+    "A reshape can cut the last axis in two. It cannot move the heads in front of the tokens.",
     reshaped_only={"(B, T, n_heads, D)": "(B, n_heads, T, D)", ".transpose(1, 2)": ""},
     reshaped_then_transposed={"(B, T, n_heads, D)": "(B, n_heads, T, D)"},
 )
 split.wrong(
-    Mistake(
-        "heads-after-tokens",
-        "Your result has the shape (B, T, H, D). The cut is right, but the heads are still behind "
-        "the tokens.",
-        "Two axes have yet to change places. `transpose` returns a new tensor, so keep its result.",
-    ),
+    "heads-after-tokens",
+    "Your result has the shape (B, T, H, D). The cut is right, but the heads are still behind "
+    "the tokens.",
+    "Two axes have yet to change places. `transpose` returns a new tensor, so keep its result.",
     only_cut={".transpose(1, 2)": ""},
 )
 split.wrong(
-    Mistake(
-        "split-axis-order",
-        "Each head has the right numbers, but the axes are not in the order (B, H, T, D).",
-        "Write the four letters beside each step, and check which axes you move. They count from "
-        "0.",
-    ),
+    "split-axis-order",
+    "Each head has the right numbers, but the axes are not in the order (B, H, T, D).",
+    "Write the four letters beside each step, and check which axes you move. They count from 0.",
     heads_first={"transpose(1, 2)": "permute(2, 0, 1, 3)"},
     tokens_last={"transpose(1, 2)": "permute(0, 2, 3, 1)"},
     last_two_swapped={"transpose(1, 2)": "transpose(2, 3)"},
@@ -108,11 +93,9 @@ split.wrong(
     tokens_and_features_swapped={"transpose(1, 2)": "transpose(1, 3)"},
 )
 split.wrong(
-    Mistake(
-        "heads-folded-into-batch",
-        "The heads and the samples share one axis in your result.",
-        "Keep four axes, (B, H, T, D). `torch.cat` extends an axis, and `torch.stack` adds one.",
-    ),
+    "heads-folded-into-batch",
+    "The heads and the samples share one axis in your result.",
+    "Keep four axes, (B, H, T, D). `torch.cat` extends an axis, and `torch.stack` adds one.",
     cat_for_stack={"cut.transpose(1, 2)": "torch.cat(cut.unbind(2))"},
     folded={"transpose(1, 2)": "transpose(1, 2).flatten(0, 1)"},
 )
@@ -122,31 +105,24 @@ split.wrong(LOSES_PRECISION, into_float32={"return cut": "return cut.float()"})
 concat = edits_of(concat_heads)
 
 concat.wrong(
-    Mistake(
-        "concat-without-transpose",
-        "The shape is right, but a row of your result holds features of several tokens.",
-        "A reshape merges neighbouring axes only. Bring the heads next to their features first, "
-        "and keep the tensor that `transpose` returns.",
-    ),
+    "concat-without-transpose",
+    "The shape is right, but a row of your result holds features of several tokens.",
+    "A reshape merges neighbouring axes only. Bring the heads next to their features first, "
+    "and keep the tensor that `transpose` returns.",
     reshaped_only={".transpose(1, 2)": ""},
     viewed_only={".transpose(1, 2)": "", "reshape": "view"},
 )
 concat.wrong(
-    Mistake(
-        "view-on-strided-memory",
-        "`view` fails because the numbers do not lie in memory in the order that it needs.",
-        "Use a way of changing the shape that may copy. The lesson names two.",
-    ),
+    "view-on-strided-memory",
+    "`view` fails because the numbers do not lie in memory in the order that it needs.",
+    "Use a way of changing the shape that may copy. The lesson names two.",
     view_of_a_transpose={"reshape": "view"},
     contiguous_too_early={"h.transpose": "h.contiguous().transpose", "reshape": "view"},
 )
 concat.wrong(
-    Mistake(
-        "concat-wrong-axes",
-        "You move or merge the wrong axes, so a row is not one token's heads laid end to end.",
-        "Write the four letters beside each step. Just before the merge they should read (B, T, H, "
-        "D).",
-    ),
+    "concat-wrong-axes",
+    "You move or merge the wrong axes, so a row is not one token's heads laid end to end.",
+    "Write the four letters beside each step. Just before the merge they should read (B, T, H, D).",
     last_two_swapped={"transpose(1, 2)": "transpose(2, 3)"},
     first_two_swapped={"transpose(1, 2)": "transpose(0, 1)"},
     tokens_merged_with_features={".transpose(1, 2)": "", "reshape(B, T, -1)": "flatten(2)"},
@@ -155,87 +131,68 @@ concat.wrong(
     stale_sizes={"reshape(B, T, -1)": "reshape(B, H, -1)"},
 )
 concat.wrong(
-    Mistake(
-        "heads-pooled",
-        "You add up or average the heads, so a token has D features and not H·D.",
-        "Concatenation keeps every number. Mixing the heads is left to W_o.",
-    ),
+    "heads-pooled",
+    "You add up or average the heads, so a token has D features and not H·D.",
+    "Concatenation keeps every number. Mixing the heads is left to W_o.",
     averaged={"reshape(B, T, -1)": "mean(dim=2)"},
     summed={"reshape(B, T, -1)": "sum(dim=2)"},
 )
 concat.wrong(
-    Mistake(
-        "heads-not-merged",
-        "Your result has the shape (B, T, H, D). The order is right, but the heads are still "
-        "apart.",
-        "The last two axes have yet to become one.",
-    ),
+    "heads-not-merged",
+    "Your result has the shape (B, T, H, D). The order is right, but the heads are still apart.",
+    "The last two axes have yet to become one.",
     only_transposed={".reshape(B, T, -1)": ""},
 )
 concat.wrong(
-    Mistake(
-        "squeezed-axis",
-        "An axis goes missing when its length is 1.",
-        "`squeeze()` drops every such axis. A batch of one, or a single head, keeps its axis.",
-    ),
+    "squeezed-axis",
+    "An axis goes missing when its length is 1.",
+    "`squeeze()` drops every such axis. A batch of one, or a single head, keeps its axis.",
     squeezed={"reshape(B, T, -1)": "reshape(B, T, -1).squeeze()"},
 )
 
 weights = edits_of(head_weights)
 
 weights.wrong(
-    Mistake(
-        "head-takes-rows",
-        "You give the head some rows of W.",
-        "In X @ W the rows meet the input's features, and every head reads all of those. Which "
-        "axis of W makes the features of the result?",
-    ),
+    "head-takes-rows",
+    "You give the head some rows of W.",
+    "In X @ W the rows meet the input's features, and every head reads all of those. Which "
+    "axis of W makes the features of the result?",
     slice_of_rows={"W[:, start:stop]": "W[start:stop]"},
     share_of_rows={"W[:, start:stop]": "W[start:stop]", "W.shape[1]": "W.shape[0]"},
 )
 weights.wrong(
-    Mistake(
-        "head-by-reshape",
-        "The shape is right, but your head is a run of W's numbers read row by row.",
-        "A reshape that puts the heads first does not pick out columns. Slice W, or cut only its "
-        "last axis.",
-    ),
+    "head-by-reshape",
+    "The shape is right, but your head is a run of W's numbers read row by row.",
+    "A reshape that puts the heads first does not pick out columns. Slice W, or cut only its "
+    "last axis.",
     reshaped={"W[:, start:stop]": "W.reshape(n_heads, len(W), D)[head]"},
 )
 weights.wrong(
-    Mistake(
-        "head-off-by-one",
-        "You return the columns of a neighbouring head.",
-        "Heads count from 0, so head 0 starts at column 0.",
-    ),
+    "head-off-by-one",
+    "You return the columns of a neighbouring head.",
+    "Heads count from 0, so head 0 starts at column 0.",
     slice_from_one={"head * D": "(head - 1) * D", "(head + 1) * D": "head * D"},
     chunk_from_one={"W[:, start:stop]": "W.chunk(n_heads, dim=1)[head - 1]"},
 )
 weights.wrong(
-    Mistake(
-        "head-width-from-rows",
-        "You work out a head's width from the number of rows, which is right only for a square W.",
-        "The heads share out the columns.",
-    ),
+    "head-width-from-rows",
+    "You work out a head's width from the number of rows, which is right only for a square W.",
+    "The heads share out the columns.",
     by_model_width={"W.shape[1]": "W.shape[0]"},
 )
 weights.wrong(
-    Mistake(
-        "head-slice-bounds",
-        "Your slice starts or stops at the wrong column.",
-        "Each earlier head takes up D columns, and this one takes the next D. A Python slice "
-        "leaves out its end. Try your bounds on the lesson's example.",
-    ),
+    "head-slice-bounds",
+    "Your slice starts or stops at the wrong column.",
+    "Each earlier head takes up D columns, and this one takes the next D. A Python slice "
+    "leaves out its end. Try your bounds on the lesson's example.",
     starts_at_head={"start:stop": "head:head + D"},
     one_short={"start:stop": "start:stop - 1"},
     no_brackets={"(head + 1) * D": "head + 1 * D"},
 )
 weights.wrong(
-    Mistake(
-        "heads-share-matrix",
-        "You return the same weights for every head.",
-        "The heads share no weights. The result must depend on `head`.",
-    ),
+    "heads-share-matrix",
+    "You return the same weights for every head.",
+    "The heads share no weights. The result must depend on `head`.",
     whole_matrix={"W[:, start:stop]": "W"},
     always_the_first={"start:stop": ":D"},
 )

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def what_changes(
@@ -40,76 +40,60 @@ def gradient(p: Tensor) -> Tensor:
 experiment = edits_of(what_changes)
 
 experiment.wrong(
-    Mistake(
-        "snapshot-not-copied",
-        "You report no change in any phase, not even where the optimizer moves a parameter.",
-        "The usual cause is a photograph that shares memory with its parameter, and so changes "
-        "with it. Take a real copy, and make sure that all three phases run.",
-    ),
+    "snapshot-not-copied",
+    "You report no change in any phase, not even where the optimizer moves a parameter.",
+    "The usual cause is a photograph that shares memory with its parameter, and so changes "
+    "with it. Take a real copy, and make sure that all three phases run.",
     memory_shared={".clone()": ""},
 )
 experiment.wrong(
-    Mistake(
-        "step-not-seen",
-        "You find changes during forward and backward, but none during the optimizer's step.",
-        "Check that the step runs between your last two photographs, with the gradients still in "
-        "`.grad`. Compare entry by entry, since changes can cancel in a sum.",
-    ),
+    "step-not-seen",
+    "You find changes during forward and backward, but none during the optimizer's step.",
+    "Check that the step runs between your last two photographs, with the gradients still in "
+    "`.grad`. Compare entry by entry, since changes can cancel in a sum.",
     last_photograph_too_early={"after_step = photograph(model)": "after_step = after_backward"},
 )
 experiment.wrong(
-    Mistake(
-        "compared-with-start",
-        "A parameter that changed in one phase is listed again for the later phases.",
-        "Compare each photograph with the one just before it, not with the first.",
-    ),
+    "compared-with-start",
+    "A parameter that changed in one phase is listed again for the later phases.",
+    "Compare each photograph with the one just before it, not with the first.",
     one_photograph={
         "changed(after_forward": "changed(at_start",
         "changed(after_backward": "changed(at_start",
     },
 )
 experiment.wrong(
-    Mistake(
-        "change-within-tolerance",
-        "You miss very small changes.",
-        "`allclose`, or a threshold of your own, forgives them. Compare exactly.",
-    ),
+    "change-within-tolerance",
+    "You miss very small changes.",
+    "`allclose`, or a threshold of your own, forgives them. Compare exactly.",
     by_allclose={"torch.equal": "torch.allclose"},
 )
 experiment.wrong(
-    Mistake(
-        "needs-every-entry-changed",
-        "You list a parameter only when all of its entries changed.",
-        "A step may move just a few rows of a table. One changed entry is enough.",
-    ),
+    "needs-every-entry-changed",
+    "You list a parameter only when all of its entries changed.",
+    "A step may move just a few rows of a table. One changed entry is enough.",
     all_for_any={
         "not torch.equal(before[name], after[name])": "(before[name] != after[name]).all()"
     },
 )
 experiment.wrong(
-    Mistake(
-        "lists-unchanged",
-        "You list the parameters that stayed the same.",
-        "`torch.equal` is True when nothing changed.",
-    ),
+    "lists-unchanged",
+    "You list the parameters that stayed the same.",
+    "`torch.equal` is True when nothing changed.",
     without_not={"not torch.equal": "torch.equal"},
 )
 experiment.wrong(
-    Mistake(
-        "watches-gradients",
-        "You list parameters under backward because their `.grad` changed.",
-        "A gradient is stored beside its parameter. Compare the parameter's own values.",
-    ),
+    "watches-gradients",
+    "You list parameters under backward because their `.grad` changed.",
+    "A gradient is stored beside its parameter. Compare the parameter's own values.",
     gradients_only={"p.detach()": "gradient(p)"},
     values_and_gradients={"p.detach()": "torch.stack([p, gradient(p)])"},
 )
 RESULT = "by_forward, by_backward, by_step"
 experiment.wrong(
-    Mistake(
-        "result-assumed",
-        "You report what a step usually changes, and this model behaves otherwise.",
-        "Measure each of the three phases, by comparing values before and after it.",
-    ),
+    "result-assumed",
+    "You report what a step usually changes, and this model behaves otherwise.",
+    "Measure each of the three phases, by comparing values before and after it.",
     every_name_under_step={RESULT: "[], [], list(at_start)"},
     requires_grad_trusted={
         RESULT: "[], [], [name for name, p in model.named_parameters() if p.requires_grad]"

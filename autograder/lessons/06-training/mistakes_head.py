@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from qkv.mistakes import MISSING_RESULT, NO_GRADIENT, SWAPPED_RESULTS
-from qkv_grader.authoring import Mistake, edits_of, torch_mistakes
+from qkv_grader.authoring import edits_of, torch_mistakes
 
 
 class AttentionHead(nn.Module):
@@ -81,21 +81,17 @@ SHARED_ONLY_IN_FORWARD = {
     "X @ self.W_v": "K if self.variant == 'shared_kv' else X @ self.W_v",
 }
 head.wrong(
-    Mistake(
-        "spare-matrix",
-        "At least one variant holds a matrix that it never uses.",
-        "Create only the matrices that the table lists for the variant.",
-    ),
+    "spare-matrix",
+    "At least one variant holds a matrix that it never uses.",
+    "Create only the matrices that the table lists for the variant.",
     three_matrices_unless_none=SHARED_ONLY_IN_FORWARD,
     always_three_matrices=SHARED_ONLY_IN_FORWARD | {"if variant != 'none'": "if True"},
 )
 head.wrong(
-    Mistake(
-        "copied-not-tied",
-        "A variant that should use one parameter twice uses a second one.",
-        "A copy, or a new `nn.Parameter` made from the same numbers, gets a gradient of its own. "
-        "Use the very same parameter in both places.",
-    ),
+    "copied-not-tied",
+    "A variant that should use one parameter twice uses a second one.",
+    "A copy, or a new `nn.Parameter` made from the same numbers, gets a gradient of its own. "
+    "Use the very same parameter in both places.",
     keys_copied={"self.W_q if": "nn.Parameter(self.W_q.detach().clone()) if"},
     both_copied={
         "self.W_q if": "nn.Parameter(self.W_q.detach().clone()) if",
@@ -107,11 +103,9 @@ head.wrong(
     },
 )
 head.wrong(
-    Mistake(
-        "wrong-pair-shared",
-        'In "tied" or "shared_kv", one of Q, K and V comes from the wrong matrix.',
-        "Go through the table row by row, and compare it with what your `forward` computes.",
-    ),
+    "wrong-pair-shared",
+    'In "tied" or "shared_kv", one of Q, K and V comes from the wrong matrix.',
+    "Go through the table row by row, and compare it with what your `forward` computes.",
     shared_values_are_queries={"self.W_k if": "self.W_q if"},
     all_three_tied={"X @ self.W_v": "Q if self.variant == 'tied' else X @ self.W_v"},
 )
@@ -127,65 +121,51 @@ head.wrong(
 # The scores, the weights and the results.
 
 head.wrong(
-    Mistake(
-        "head-unscaled",
-        "Your scores are not scaled.",
-        "Divide them by the square root of the keys' width before the softmax.",
-    ),
+    "head-unscaled",
+    "Your scores are not scaled.",
+    "Divide them by the square root of the keys' width before the softmax.",
     unscaled={"/ math.sqrt(K.shape[-1])": ""},
 )
 head.wrong(
-    Mistake(
-        "head-wrong-scale",
-        "Your scores are divided by the wrong number.",
-        "The divisor is the square root of the keys' actual width: `d_k`, except in the variant "
-        '"none", where it is `d`.',
-    ),
+    "head-wrong-scale",
+    "Your scores are divided by the wrong number.",
+    "The divisor is the square root of the keys' actual width: `d_k`, except in the variant "
+    '"none", where it is `d`.',
     always_root_of_d_k={"K.shape[-1]": "self.d_k"},
     always_root_of_d={"K.shape[-1]": "X.shape[-1]"},
     no_root={"math.sqrt(K.shape[-1])": "K.shape[-1]"},
     root_of_length={"K.shape[-1]": "K.shape[1]"},
 )
 head.wrong(
-    Mistake(
-        "head-keys-as-rows",
-        "Your scores have keys for rows and queries for columns.",
-        "Row i belongs to the query of token i. Check the order of the product.",
-    ),
+    "head-keys-as-rows",
+    "Your scores have keys for rows and queries for columns.",
+    "Row i belongs to the query of token i. Check the order of the product.",
     keys_first={"Q @ K": "K @ Q"},
 )
 head.wrong(
-    Mistake(
-        "head-transposes-the-batch-axis",
-        "Your transpose of K reverses all three axes, the batch axis too.",
-        "`.T` does that to a batch of matrices. Swap the last two axes only.",
-    ),
+    "head-transposes-the-batch-axis",
+    "Your transpose of K reverses all three axes, the batch axis too.",
+    "`.T` does that to a batch of matrices. Swap the last two axes only.",
     all_axes_reversed={"K.mT": "K.permute(2, 1, 0)"},
 )
 head.wrong(
-    Mistake(
-        "head-softmax-axis",
-        "Your softmax does not run along the rows of the scores.",
-        "Each query shares its weight among the keys, and they lie on the last axis.",
-    ),
+    "head-softmax-axis",
+    "Your softmax does not run along the rows of the scores.",
+    "Each query shares its weight among the keys, and they lie on the last axis.",
     over_queries={"softmax(-1)": "softmax(1)"},
     over_batch={"softmax(-1)": "softmax(0)"},
 )
 RENORMALISED = {"output =": "weights = weights / weights.sum(-1, keepdim=True)\noutput ="}
 head.wrong(
-    Mistake(
-        "head-softmax-overflows",
-        "Large scores turn your weights into NaN.",
-        "`exp` overflows in float32 above about 88. `torch.softmax` guards against that.",
-    ),
+    "head-softmax-overflows",
+    "Large scores turn your weights into NaN.",
+    "`exp` overflows in float32 above about 88. `torch.softmax` guards against that.",
     naive_softmax={"softmax(-1)": "exp()"} | RENORMALISED,
 )
 head.wrong(
-    Mistake(
-        "head-returns-scores",
-        "Your output is right, but the second result holds the scores.",
-        "Return the weights: what the softmax gives.",
-    ),
+    "head-returns-scores",
+    "Your output is right, but the second result holds the scores.",
+    "Return the weights: what the softmax gives.",
     scores_returned={"output, weights": "output, scores"},
 )
 head.wrong(MISSING_RESULT, output_alone={"output, weights": "output"})
@@ -195,66 +175,51 @@ head.wrong(SWAPPED_RESULTS, weights_first={"output, weights": "weights, output"}
 
 BLOCK = "scores.masked_fill(itself, -math.inf)"
 head.wrong(
-    Mistake(
-        "block-self-ignored",
-        "With `block_self=True`, tokens still attend to themselves, in at least one variant.",
-        "Remember the setting in `__init__`, and use it for every variant. `masked_fill` returns a "
-        "new tensor, so keep its result.",
-    ),
+    "block-self-ignored",
+    "With `block_self=True`, tokens still attend to themselves, in at least one variant.",
+    "Remember the setting in `__init__`, and use it for every variant. `masked_fill` returns a "
+    "new tensor, so keep its result.",
     never_blocked={BLOCK: "scores"},
     only_without_projections={
         "if self.block_self": "if self.block_self and self.variant == 'none'"
     },
 )
 head.wrong(
-    Mistake(
-        "diagonal-score-zero",
-        "You set the diagonal scores to 0, and a score of 0 still earns weight.",
-        "Softmax takes `exp` of each score. Which score does `exp` turn into 0?",
-    ),
+    "diagonal-score-zero",
+    "You set the diagonal scores to 0, and a score of 0 still earns weight.",
+    "Softmax takes `exp` of each score. Which score does `exp` turn into 0?",
     filled_with_zero={"-math.inf": "0"},
 )
 ZEROED_LATE = {f"{BLOCK}.softmax(-1)": "scores.softmax(-1) * ~itself"}
 head.wrong(
-    Mistake(
-        "diagonal-blocked-late",
-        "You remove the diagonal after the softmax, when it has already taken its share of the "
-        "row.",
-        "Block it in the scores, so that the other tokens share all of the weight.",
-    ),
+    "diagonal-blocked-late",
+    "You remove the diagonal after the softmax, when it has already taken its share of the row.",
+    "Block it in the scores, so that the other tokens share all of the weight.",
     weights_zeroed=ZEROED_LATE,
     zeroed_and_renormalised=ZEROED_LATE | RENORMALISED,
 )
 head.wrong(
-    Mistake(
-        "diagonal-mask-inverted",
-        "With `block_self=True`, each token attends to itself alone.",
-        "`masked_fill` writes where its mask is True.",
-    ),
+    "diagonal-mask-inverted",
+    "With `block_self=True`, each token attends to itself alone.",
+    "`masked_fill` writes where its mask is True.",
     only_diagonal_kept={"masked_fill(itself": "masked_fill(~itself"},
 )
 head.wrong(
-    Mistake(
-        "diagonal-not-fully-blocked",
-        "With very large or very negative scores, a blocked token gets weight again.",
-        "A finite number can be beaten by the real scores. Use one that cannot.",
-    ),
+    "diagonal-not-fully-blocked",
+    "With very large or very negative scores, a blocked token gets weight again.",
+    "A finite number can be beaten by the real scores. Use one that cannot.",
     ten_thousand_subtracted={BLOCK: "(scores - 1e4 * itself)"},
     minus_ten_thousand={"-math.inf": "-1e4"},
 )
 head.wrong(
-    Mistake(
-        "diagonal-times-infinity",
-        "With `block_self=True` your weights are NaN.",
-        "Zero times infinity is NaN. Write the blocked value in, instead of multiplying by a mask.",
-    ),
+    "diagonal-times-infinity",
+    "With `block_self=True` your weights are NaN.",
+    "Zero times infinity is NaN. Write the blocked value in, instead of multiplying by a mask.",
     mask_times_infinity={BLOCK: "(scores + itself * -math.inf)"},
 )
 head.wrong(
-    Mistake(
-        "diagonal-mask-not-boolean",
-        "The mask that you give to `masked_fill` holds floats.",
-        "`torch.eye` makes floats unless you ask for another dtype.",
-    ),
+    "diagonal-mask-not-boolean",
+    "The mask that you give to `masked_fill` holds floats.",
+    "`torch.eye` makes floats unless you ask for another dtype.",
     float_mask={", dtype=torch.bool": ""},
 )

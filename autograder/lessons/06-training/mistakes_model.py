@@ -4,7 +4,7 @@ import torch  # noqa: F401
 from torch import Tensor, nn
 
 from qkv.mistakes import NO_GRADIENT
-from qkv_grader.authoring import Mistake, edits_of, torch_mistakes
+from qkv_grader.authoring import edits_of, torch_mistakes
 
 
 class PointerModel(nn.Module):
@@ -51,11 +51,9 @@ model.wrong(
     },
 )
 model.wrong(
-    Mistake(
-        "layer-of-wrong-size",
-        "One of your layers is built from the wrong size, which shows when the four sizes differ.",
-        "Compare the shape of each table and of the read-out with the rules.",
-    ),
+    "layer-of-wrong-size",
+    "One of your layers is built from the wrong size, which shows when the four sizes differ.",
+    "Compare the shape of each table and of the read-out with the rules.",
     readout_from_d={"Linear(d_out": "Linear(d"},
     classes_from_tokens={
         "Embedding(n_classes": "Embedding(n_tokens",
@@ -63,20 +61,16 @@ model.wrong(
     },
 )
 model.wrong(
-    Mistake(
-        "embedding-left-out",
-        "Only one of the two embeddings reaches the head.",
-        "Each vector must say both which token it is and which payload it carries.",
-    ),
+    "embedding-left-out",
+    "Only one of the two embeddings reaches the head.",
+    "Each vector must say both which token it is and which payload it carries.",
     tokens_only={"self.payload_embedding(payloads)": "0"},
     payloads_only={"self.token_embedding(tokens)": "0"},
 )
 model.wrong(
-    Mistake(
-        "wrong-embedding-table",
-        "Tokens or payloads are looked up in the other's table.",
-        "Token 3 and payload 3 are unrelated. Each kind has a table of its own.",
-    ),
+    "wrong-embedding-table",
+    "Tokens or payloads are looked up in the other's table.",
+    "Token 3 and payload 3 are unrelated. Each kind has a table of its own.",
     one_table_for_both={"payload_embedding(payloads)": "token_embedding(payloads)"},
     tables_swapped={
         "token_embedding(tokens)": "token_embedding(payloads)",
@@ -84,68 +78,52 @@ model.wrong(
     },
 )
 model.wrong(
-    Mistake(
-        "embeddings-multiplied",
-        "You multiply the two embeddings.",
-        "Compare how you combine them with the formula for X.",
-    ),
+    "embeddings-multiplied",
+    "You multiply the two embeddings.",
+    "Compare how you combine them with the formula for X.",
     multiplied={"identity + carried": "identity * carried"},
 )
 model.wrong(
-    Mistake(
-        "embeddings-concatenated",
-        "The vectors that reach the head have twice the width `d`.",
-        "Putting the two embeddings side by side does that. Compare with the formula for X.",
-    ),
+    "embeddings-concatenated",
+    "The vectors that reach the head have twice the width `d`.",
+    "Putting the two embeddings side by side does that. Compare with the formula for X.",
     concatenated={"identity + carried": "torch.cat([identity, carried], -1)"},
 )
 model.wrong(NO_GRADIENT, embeddings_detached={"head(X)": "head(X.detach())"})
 model.wrong(
-    Mistake(
-        "pair-into-readout",
-        "You give the read-out all that the head returns, but that is a pair.",
-        "Only its first part, the output, goes through the read-out.",
-    ),
+    "pair-into-readout",
+    "You give the read-out all that the head returns, but that is a pair.",
+    "Only its first part, the output, goes through the read-out.",
     pair_read={"readout(output)": "readout(self.head(X))"},
 )
 model.wrong(
-    Mistake(
-        "residual-in-pointer-model",
-        "You add X to the head's output before the read-out.",
-        "This small model has no residual path. The read-out sees the head's output alone.",
-    ),
+    "residual-in-pointer-model",
+    "You add X to the head's output before the read-out.",
+    "This small model has no residual path. The read-out sees the head's output alone.",
     residual_added={"readout(output)": "readout(X + output)"},
 )
 model.wrong(
-    Mistake(
-        "head-skipped",
-        "Your logits come straight from the embeddings.",
-        "The read-out must get the head's output, or no token learns anything from another.",
-    ),
+    "head-skipped",
+    "Your logits come straight from the embeddings.",
+    "The read-out must get the head's output, or no token learns anything from another.",
     embeddings_read={"readout(output)": "readout(X)"},
 )
 model.wrong(
-    Mistake(
-        "readout-skipped",
-        "You return the head's output in place of the logits.",
-        "Pass it through the read-out, to get one score for each class.",
-    ),
+    "readout-skipped",
+    "You return the head's output in place of the logits.",
+    "Pass it through the read-out, to get one score for each class.",
     output_returned={"self.readout(output)": "output"},
 )
 model.wrong(
-    Mistake(
-        "softmax-on-logits",
-        "Your model returns probabilities, or their logarithms, in place of logits.",
-        "Return the read-out's result as it is. The loss applies the softmax itself.",
-    ),
+    "softmax-on-logits",
+    "Your model returns probabilities, or their logarithms, in place of logits.",
+    "Return the read-out's result as it is. The loss applies the softmax itself.",
     ends_in_softmax={"readout(output)": "readout(output).softmax(-1)"},
     ends_in_log_softmax={"readout(output)": "readout(output).log_softmax(-1)"},
 )
 model.wrong(
-    Mistake(
-        "logits-without-weights",
-        "Your logits are right, but the head's weights do not come with them.",
-        "Return both, as a pair.",
-    ),
+    "logits-without-weights",
+    "Your logits are right, but the head's weights do not come with them.",
+    "Return both, as a pair.",
     weights_dropped={"logits, weights": "logits"},
 )

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from qkv.mistakes import EXTRA_RESULT, NO_GRADIENT
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def residual_update(X: Tensor, head: nn.Module, W_o: Tensor) -> Tensor:
@@ -16,61 +16,46 @@ residual = edits_of(residual_update)
 
 PLUS_EQUALS = {"return X + update": "X += update\nreturn X"}
 residual.wrong(
-    Mistake(
-        "in-place-residual",
-        "You add into a tensor that the head has already read, so backward no longer has its "
-        "input.",
-        "`+=` and `add_` overwrite. Make a new tensor for the sum.",
-    ),
+    "in-place-residual",
+    "You add into a tensor that the head has already read, so backward no longer has its input.",
+    "`+=` and `add_` overwrite. Make a new tensor for the sum.",
     plus_equals=PLUS_EQUALS,
     plus_equals_on_a_clone=PLUS_EQUALS | {"output, weights =": "X = X.clone()\noutput, weights ="},
 )
 residual.wrong(
-    Mistake(
-        "no-residual",
-        "You return the head's contribution alone, so it replaces X.",
-        "On the residual path, what came in is kept and the contribution is added to it.",
-    ),
+    "no-residual",
+    "You return the head's contribution alone, so it replaces X.",
+    "On the residual path, what came in is kept and the contribution is added to it.",
     input_replaced={"X + update": "update"},
 )
 residual.wrong(
-    Mistake(
-        "residual-without-w-o",
-        "You add the head's output to X without passing it through `W_o`.",
-        "The output has width `d_v` and lives in the head's own space. `W_o` brings it back.",
-    ),
+    "residual-without-w-o",
+    "You add the head's output to X without passing it through `W_o`.",
+    "The output has width `d_v` and lives in the head's own space. `W_o` brings it back.",
     raw_output_added={"@ W_o": ""},
 )
 residual.wrong(
-    Mistake(
-        "w-o-after-the-sum",
-        "X goes through `W_o` as well.",
-        "Only the head's output is projected. X reaches the sum untouched.",
-    ),
+    "w-o-after-the-sum",
+    "X goes through `W_o` as well.",
+    "Only the head's output is projected. X reaches the sum untouched.",
     sum_projected={"@ W_o": "", "X + update": "(X + update) @ W_o"},
 )
 residual.wrong(
-    Mistake(
-        "residual-w-o-transposed",
-        "You multiply by the transpose of `W_o`.",
-        "`W_o` is already `(d_v, d)`, the way that this course writes every projection.",
-    ),
+    "residual-w-o-transposed",
+    "You multiply by the transpose of `W_o`.",
+    "`W_o` is already `(d_v, d)`, the way that this course writes every projection.",
     transposed={"@ W_o": "@ W_o.T"},
 )
 residual.wrong(
-    Mistake(
-        "pair-used-as-output",
-        "You multiply what the head returns by `W_o`, but it is a pair.",
-        "The head's output is its first part.",
-    ),
+    "pair-used-as-output",
+    "You multiply what the head returns by `W_o`, but it is a pair.",
+    "The head's output is its first part.",
     pair_multiplied={"output, weights =": "output ="},
 )
 residual.wrong(
-    Mistake(
-        "residual-path-detached",
-        "The values are right, but X gets its gradient along only one of the two paths.",
-        "Look for `.detach()` or `.data`. Leaving X unchanged needs neither.",
-    ),
+    "residual-path-detached",
+    "The values are right, but X gets its gradient along only one of the two paths.",
+    "Look for `.detach()` or `.data`. Leaving X unchanged needs neither.",
     skip_detached={"X + update": "X.detach() + update"},
     heads_input_detached={"head(X)": "head(X.detach())"},
 )

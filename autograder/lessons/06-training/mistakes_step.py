@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def train_step(
@@ -26,108 +26,84 @@ step = edits_of(train_step)
 
 LOSS = "F.cross_entropy(rows, labels)"
 step.wrong(
-    Mistake(
-        "pair-used-as-logits",
-        "You treat what the model returns as a tensor, but it is a pair.",
-        "The logits are its first part.",
-    ),
+    "pair-used-as-logits",
+    "You treat what the model returns as a tensor, but it is a pair.",
+    "The logits are its first part.",
     pair_flattened={"[0]": ""},
     pair_reshaped={"[0]": "", "flatten(0, 1)": "reshape(B * n, -1)"},
     pair_viewed={"[0]": "", "flatten(0, 1)": "view(B * n, -1)"},
 )
 step.wrong(
-    Mistake(
-        "classes-on-wrong-axis",
-        "The cross-entropy takes your token axis for the classes.",
-        "It expects the classes on axis 1. Merge the batch and token axes first.",
-    ),
+    "classes-on-wrong-axis",
+    "The cross-entropy takes your token axis for the classes.",
+    "It expects the classes on axis 1. Merge the batch and token axes first.",
     not_flattened={LOSS: "F.cross_entropy(logits, targets)"},
 )
 step.wrong(
-    Mistake(
-        "logits-reshaped-not-transposed",
-        "You bring the classes to axis 1 by a reshape, which mixes the logits of different tokens.",
-        "A reshape can merge neighbouring axes. It cannot swap two.",
-    ),
+    "logits-reshaped-not-transposed",
+    "You bring the classes to axis 1 by a reshape, which mixes the logits of different tokens.",
+    "A reshape can merge neighbouring axes. It cannot swap two.",
     reshaped_to_swap={LOSS: "F.cross_entropy(logits.reshape(B, -1, n), targets)"},
 )
 step.wrong(
-    Mistake(
-        "fixed-class-count",
-        "Your step assumes 8 classes.",
-        "Take their number from the last axis of the logits.",
-    ),
+    "fixed-class-count",
+    "Your step assumes 8 classes.",
+    "Take their number from the last axis of the logits.",
     rows_of_eight={"flatten(0, 1)": "reshape(-1, 8)"},
 )
 step.wrong(
-    Mistake(
-        "payloads-as-targets",
-        "Your loss compares the logits with the payloads.",
-        "That rewards a token for repeating its own payload. Use the targets.",
-    ),
+    "payloads-as-targets",
+    "Your loss compares the logits with the payloads.",
+    "That rewards a token for repeating its own payload. Use the targets.",
     payloads_learnt={"targets.flatten()": "payloads.flatten()"},
 )
 step.wrong(
-    Mistake(
-        "loss-on-last-token",
-        "Your loss counts only the last token of each sequence.",
-        "Every token has a target, and all of them count equally.",
-    ),
+    "loss-on-last-token",
+    "Your loss counts only the last token of each sequence.",
+    "Every token has a target, and all of them count equally.",
     last_token_only={LOSS: "F.cross_entropy(logits[:, -1], targets[:, -1])"},
 )
 step.wrong(
-    Mistake(
-        "softmax-before-cross-entropy",
-        "Softmax is applied twice: once by you, and again inside the cross-entropy.",
-        "`F.cross_entropy` takes raw logits.",
-    ),
+    "softmax-before-cross-entropy",
+    "Softmax is applied twice: once by you, and again inside the cross-entropy.",
+    "`F.cross_entropy` takes raw logits.",
     softmax_first={LOSS: "F.cross_entropy(rows.softmax(-1), labels)"},
 )
 step.wrong(
-    Mistake(
-        "loss-without-log-softmax",
-        "Your loss picks the right class's entry, but not from log-probabilities.",
-        "The formula has both a softmax and a logarithm. `F.nll_loss` applies neither.",
-    ),
+    "loss-without-log-softmax",
+    "Your loss picks the right class's entry, but not from log-probabilities.",
+    "The formula has both a softmax and a logarithm. `F.nll_loss` applies neither.",
     nll_of_logits={LOSS: "F.nll_loss(rows, labels)"},
     nll_of_probabilities={LOSS: "F.nll_loss(rows.softmax(-1), labels)"},
 )
 step.wrong(
-    Mistake(
-        "log-of-softmax",
-        "Your loss is right for small logits, and infinite, NaN or capped for large ones.",
-        "A tiny probability rounds to 0 before the logarithm sees it. Use a call that does both "
-        "steps at once.",
-    ),
+    "log-of-softmax",
+    "Your loss is right for small logits, and infinite, NaN or capped for large ones.",
+    "A tiny probability rounds to 0 before the logarithm sees it. Use a call that does both "
+    "steps at once.",
     log_after_softmax={LOSS: "F.nll_loss(rows.softmax(-1).log(), labels)"},
     log_of_picked={LOSS: "-rows.softmax(-1).gather(1, labels[:, None]).log().mean()"},
 )
 step.wrong(
-    Mistake(
-        "loss-not-averaged",
-        "Your loss is a sum over at least one axis, so it grows with the amount of data.",
-        "The formula is a mean over all B·n tokens.",
-    ),
+    "loss-not-averaged",
+    "Your loss is a sum over at least one axis, so it grows with the amount of data.",
+    "The formula is a mean over all B·n tokens.",
     summed_over_everything={LOSS: f"{LOSS} * B * n"},
     summed_over_tokens={LOSS: f"{LOSS} * n"},
     summed_over_sequences={LOSS: f"{LOSS} * B"},
 )
 step.wrong(
-    Mistake(
-        "no-zero-grad",
-        "Your first step is right, but each later one also uses the gradients of the steps before.",
-        "Backward adds to `.grad`, and the optimizer's step does not clear it. A call needs its "
-        "brackets, too.",
-    ),
+    "no-zero-grad",
+    "Your first step is right, but each later one also uses the gradients of the steps before.",
+    "Backward adds to `.grad`, and the optimizer's step does not clear it. A call needs its "
+    "brackets, too.",
     never_cleared={"optimizer.zero_grad()": ""},
 )
 step.wrong(
-    Mistake(
-        "no-update",
-        "Your loss is right, but the call does not move the parameters by this batch's gradient.",
-        "Backward must come before the optimizer's step, and nothing may clear `.grad` between the "
-        "two. Check that both are really called, with brackets.",
-    ),
+    "no-update",
+    "Your loss is right, but the call does not move the parameters by this batch's gradient.",
+    "Backward must come before the optimizer's step, and nothing may clear `.grad` between the "
+    "two. Check that both are really called, with brackets.",
     cleared_before_stepping={
         "optimizer.zero_grad()": "loss.backward()",
         "loss.backward()": "optimizer.zero_grad()",
@@ -138,38 +114,30 @@ step.wrong(
     },
 )
 step.wrong(
-    Mistake(
-        "optimizer-bypassed",
-        "You take a plain SGD step, whatever optimizer is passed in.",
-        "Adam and others have their own rule. Let the given optimizer move the parameters.",
-    ),
+    "optimizer-bypassed",
+    "You take a plain SGD step, whatever optimizer is passed in.",
+    "Adam and others have their own rule. Let the given optimizer move the parameters.",
     always_sgd={
         "optimizer.step()": "torch.optim.SGD(model.parameters(), optimizer.defaults['lr']).step()"
     },
 )
 step.wrong(
-    Mistake(
-        "loss-after-step",
-        "Your update is right, but the loss that you return is from after it.",
-        "Return the one that you differentiated. One forward pass is enough.",
-    ),
+    "loss-after-step",
+    "Your update is right, but the loss that you return is from after it.",
+    "Return the one that you differentiated. One forward pass is enough.",
     evaluated_again={
         "loss.item()": "F.cross_entropy(model(tokens, payloads)[0].mT, targets).item()"
     },
 )
 step.wrong(
-    Mistake(
-        "loss-not-returned",
-        "Your update is right, but the function returns None.",
-        "Return the loss, so that the caller can draw the learning curve.",
-    ),
+    "loss-not-returned",
+    "Your update is right, but the function returns None.",
+    "Return the loss, so that the caller can draw the learning curve.",
     nothing_returned={"return loss.item()": ""},
 )
 step.wrong(
-    Mistake(
-        "loss-item-not-called",
-        "Your update is right, but you return a method in place of a number.",
-        "A call needs its brackets.",
-    ),
+    "loss-item-not-called",
+    "Your update is right, but you return a method in place of a number.",
+    "A call needs its brackets.",
     item_without_brackets={"loss.item()": "loss.item"},
 )

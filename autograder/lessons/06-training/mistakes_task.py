@@ -20,79 +20,59 @@ def pointer_targets(tokens: Tensor, payloads: Tensor) -> Tensor:
 targets = edits_of(pointer_targets)
 
 targets.wrong(
-    Mistake(
-        "previous-position",
-        "Your target is the payload at the previous position, whichever token stands there.",
-        "The predecessor is the token whose value is one less. It can stand anywhere.",
-    ),
+    "previous-position",
+    "Your target is the payload at the previous position, whichever token stands there.",
+    "The predecessor is the token whose value is one less. It can stand anywhere.",
     payloads_rolled={"gather(-1, positions)": "roll(1, -1)"},
 )
 targets.wrong(
-    Mistake(
-        "value-as-position",
-        "For the token with value t, you read the payload at position t - 1.",
-        "The tokens are shuffled, so a value is not a position. First find where that value "
-        "stands.",
-    ),
+    "value-as-position",
+    "For the token with value t, you read the payload at position t - 1.",
+    "The tokens are shuffled, so a value is not a position. First find where that value stands.",
     indexed_by_value={"position_of.gather(-1, wanted)": "wanted"},
 )
 targets.wrong(
-    Mistake(
-        "points-at-successor",
-        "Each token gets the payload beside the token whose value is one more.",
-        "Check the direction of your shift: token 3 needs token 2.",
-    ),
+    "points-at-successor",
+    "Each token gets the payload beside the token whose value is one more.",
+    "Check the direction of your shift: token 3 needs token 2.",
     one_added={"tokens - 1": "tokens + 1"},
 )
 targets.wrong(
-    Mistake(
-        "targets-in-value-order",
-        "Your targets are right, but they are listed by token value.",
-        "Entry i of the result belongs to the token at position i. One more look-up puts them "
-        "back.",
-    ),
+    "targets-in-value-order",
+    "Your targets are right, but they are listed by token value.",
+    "Entry i of the result belongs to the token at position i. One more look-up puts them back.",
     left_sorted={"gather(-1, positions)": "gather(-1, position_of).roll(1, -1)"},
 )
 targets.wrong(
-    Mistake(
-        "returns-positions",
-        "You return the position of each predecessor.",
-        "That is the hard part done. The target is the payload at that position.",
-    ),
+    "returns-positions",
+    "You return the position of each predecessor.",
+    "That is the hard part done. The target is the payload at that position.",
     stops_at_positions={"payloads.gather(-1, positions)": "positions"},
 )
 targets.wrong(
-    Mistake(
-        "returns-predecessors",
-        "You return the value of each predecessor.",
-        "Find where that token stands, and read the payload beside it.",
-    ),
+    "returns-predecessors",
+    "You return the value of each predecessor.",
+    "Find where that token stands, and read the payload beside it.",
     stops_at_values={"payloads.gather(-1, positions)": "wanted"},
 )
 targets.wrong(
-    Mistake(
-        "permutation-not-inverted",
-        "One of your look-ups runs the wrong way between positions and values.",
-        "`tokens` maps a position to a value, and its `argsort` maps a value to a position. Say "
-        "for each index which of the two it holds.",
-    ),
+    "permutation-not-inverted",
+    "One of your look-ups runs the wrong way between positions and values.",
+    "`tokens` maps a position to a value, and its `argsort` maps a value to a position. Say "
+    "for each index which of the two it holds.",
     tokens_as_positions={"tokens.argsort(-1)": "tokens"},
     unsorted_by_argsort={"tokens - 1": "tokens.argsort(-1) - 1"},
 )
 targets.wrong(
-    Mistake(
-        "fixed-length",
-        "Your answer is right for sequences of 8 tokens only.",
-        "Take n from the last axis of `tokens`.",
-    ),
+    "fixed-length",
+    "Your answer is right for sequences of 8 tokens only.",
+    "Take n from the last axis of `tokens`.",
     wraps_at_eight={"tokens.shape[-1]": "8"},
 )
 targets.wrong(
-    Mistake(
-        "length-from-batch-axis",
-        "You wrap round by the size of the first axis.",
-        "`len(tokens)` counts sequences when there is a batch. The length of one is the last axis.",
-    ),
+    "length-from-batch-axis",
+    "You wrap round by the size of the first axis.",
+    "`len(tokens)` counts sequences when there is a batch. The length of one is the last axis.",
     wraps_by_len={"tokens.shape[-1]": "len(tokens)"},
 )
 targets.wrong(

@@ -60,69 +60,53 @@ plain = edits_of(cached_attention)
 grouped = edits_of(layer)
 
 both.wrong(
-    Mistake(
-        "cache-does-not-grow",
-        "The cache that you return holds only the new tokens, or only the old ones.",
-        "The next call needs all the tokens so far. Return the keys and values that you attended "
-        "over.",
-    ),
+    "cache-does-not-grow",
+    "The cache that you return holds only the new tokens, or only the old ones.",
+    "The next call needs all the tokens so far. Return the keys and values that you attended over.",
     keeps_only_new={"output, (K, V)": "output, (K_new, V_new)"},
     keeps_only_old={"output, (K, V)": "output, cache or (K, V)"},
     returns_the_argument={"output, (K, V)": "output, cache"},
 )
 both.wrong(
-    Mistake(
-        "cache-not-read",
-        "The new tokens attend only to each other. The cached ones have no effect on your output.",
-        "Join the cached keys and values to the new ones before you take the scores, and use the "
-        "joined tensors.",
-    ),
+    "cache-not-read",
+    "The new tokens attend only to each other. The cached ones have no effect on your output.",
+    "Join the cached keys and values to the new ones before you take the scores, and use the "
+    "joined tensors.",
     ignores_cache={"extend(K_old, K_new)": "K_new", "extend(V_old, V_new)": "V_new"},
     stores_without_reading={"attend(Q, K, V)": "attend(Q, K_new, V_new)"},
 )
 both.wrong(
-    Mistake(
-        "cache-extended-too-late",
-        "A new token attends to the cached tokens, but not to itself.",
-        "Append the new keys and values first, and attend afterwards.",
-    ),
+    "cache-extended-too-late",
+    "A new token attends to the cached tokens, but not to itself.",
+    "Append the new keys and values first, and attend afterwards.",
     reads_only_old={"attend(Q, K, V)": "attend(Q, K_old, V_old) if cache else attend(Q, K, V)"},
 )
 both.wrong(
-    Mistake(
-        "cache-newest-first",
-        "You put the new tokens in front of the cached ones.",
-        "The cache runs from oldest to newest, and the mask relies on that order.",
-    ),
+    "cache-newest-first",
+    "You put the new tokens in front of the cached ones.",
+    "The cache runs from oldest to newest, and the mask relies on that order.",
     prepends={"[old, new]": "[new, old]"},
 )
 both.wrong(
-    Mistake(
-        "cache-joined-on-wrong-axis",
-        "You join the cache and the new tokens along an axis that does not count tokens.",
-        "After the split, the axes are (sample, head, token, feature), counted from 0.",
-    ),
+    "cache-joined-on-wrong-axis",
+    "You join the cache and the new tokens along an axis that does not count tokens.",
+    "After the split, the axes are (sample, head, token, feature), counted from 0.",
     joins_heads={"dim=2": "dim=1"},
     joins_features={"dim=2": "dim=-1"},
     joins_samples={"dim=2": "dim=0"},
 )
 both.wrong(
-    Mistake(
-        "cache-joined-before-split",
-        "You join the cache, which has four axes, to new keys or values that have three.",
-        "The cache is already in heads. Split the new keys and values before you append them.",
-    ),
+    "cache-joined-before-split",
+    "You join the cache, which has four axes, to new keys or values that have three.",
+    "The cache is already in heads. Split the new keys and values before you append them.",
     joins_before_splitting={
         "extend(K_old, K_new)": "split_heads(extend(K_old, x_new @ W_k), n_kv_heads)"
     },
 )
 plain.wrong(
-    Mistake(
-        "cache-assigned-into",
-        "You assign to a part of the cache that was passed in. It is a tuple, and cannot be "
-        "changed.",
-        "Leave it as it is, and return a new pair.",
-    ),
+    "cache-assigned-into",
+    "You assign to a part of the cache that was passed in. It is a tuple, and cannot be changed.",
+    "Leave it as it is, and return a new pair.",
     assigns_into_the_pair={
         "return output, (K, V)": """
             if cache is None:
@@ -144,39 +128,31 @@ both.wrong(
 )
 plain.wrong(SWAPPED, reads_keys_twice={"extend(V_old, V_new)": "extend(K_old, V_new)"})
 plain.wrong(
-    Mistake(
-        "cache-values-not-joined",
-        "Your weights cover all the tokens so far, but the values that they mix do not.",
-        "The values need extending just as the keys do. Use the joined tensor in both places.",
-    ),
+    "cache-values-not-joined",
+    "Your weights cover all the tokens so far, but the values that they mix do not.",
+    "The values need extending just as the keys do. Use the joined tensor in both places.",
     joins_only_keys={"extend(V_old, V_new)": "V_new"},
 )
 both.wrong(
-    Mistake(
-        "cache-wrong-form",
-        "The cache does not come back in the form that the exercise asks for.",
-        "Return two things: the output, and a pair (K, V). Each of the pair has the axes (sample, "
-        "head, token, feature).",
-    ),
+    "cache-wrong-form",
+    "The cache does not come back in the form that the exercise asks for.",
+    "Return two things: the output, and a pair (K, V). Each of the pair has the axes (sample, "
+    "head, token, feature).",
     returns_three={"output, (K, V)": "output, K, V"},
     keeps_joined_heads={"output, (K, V)": "output, (join_heads(K), join_heads(V))"},
 )
 both.wrong(
-    Mistake(
-        "cache-none-not-handled",
-        "Your function fails on the first call, when the cache is None.",
-        "There is nothing to unpack or join yet. The new keys and values are then the whole cache.",
-    ),
+    "cache-none-not-handled",
+    "Your function fails on the first call, when the cache is None.",
+    "There is nothing to unpack or join yet. The new keys and values are then the whole cache.",
     always_unpacks={"cache or (None, None)": "cache"},
     always_indexes={"cache or (None, None)": "cache[0], cache[1]"},
 )
 both.wrong(
-    Mistake(
-        "cache-detached-too-early",
-        "The values are right, but no gradient flows through the new keys and values.",
-        "Only the cache that you return may be detached. Attend with the tensors that still have "
-        "their history.",
-    ),
+    "cache-detached-too-early",
+    "The values are right, but no gradient flows through the new keys and values.",
+    "Only the cache that you return may be detached. Attend with the tensors that still have "
+    "their history.",
     attends_over_detached={"attend(Q, K, V)": "attend(Q, K.detach(), V.detach())"},
 )
 both.wrong(NO_GRADIENT, without_gradients={"def layer": "@torch.no_grad()\ndef layer"})
@@ -192,12 +168,10 @@ grouped.wrong(
 )
 grouped.wrong(NOT_REPEATED, without_sharing={REPEAT: "kv"})
 grouped.wrong(
-    Mistake(
-        "cache-stores-repeated-heads",
-        "You put the repeated heads in the cache: H of them, where it should hold G.",
-        "Extend the cache while there are G heads, and return it like that. Share the heads out "
-        "afterwards, under new names.",
-    ),
+    "cache-stores-repeated-heads",
+    "You put the repeated heads in the cache: H of them, where it should hold G.",
+    "Extend the cache while there are G heads, and return it like that. Share the heads out "
+    "afterwards, under new names.",
     keeps_the_copies={"output, (K, V)": "output, (share(K, n_heads), share(V, n_heads))"},
     shares_before_appending={
         "extend(K_old, K_new)": "extend(K_old, share(K_new, n_heads))",
@@ -205,10 +179,8 @@ grouped.wrong(
     },
 )
 grouped.wrong(
-    Mistake(
-        "kv-split-into-query-heads",
-        "You cut the keys and values into `n_heads` heads.",
-        "W_k and W_v make only `n_kv_heads` of them. The queries alone have `n_heads`.",
-    ),
+    "kv-split-into-query-heads",
+    "You cut the keys and values into `n_heads` heads.",
+    "W_k and W_v make only `n_kv_heads` of them. The queries alone have `n_heads`.",
     splits_all_alike={"W_k, n_kv_heads": "W_k, n_heads", "W_v, n_kv_heads": "W_v, n_heads"},
 )

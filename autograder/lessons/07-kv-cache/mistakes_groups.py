@@ -36,47 +36,36 @@ NOT_REPEATED = Mistake(
 
 sharing.wrong(TILED, tiled={REPEAT: "kv.repeat(1, group_size, 1, 1)"})
 sharing.wrong(
-    Mistake(
-        "kv-repeat-count",
-        "You repeat each head the wrong number of times, so the result does not have H heads.",
-        "H query heads are shared out among G groups. How many does each group get?",
-    ),
+    "kv-repeat-count",
+    "You repeat each head the wrong number of times, so the result does not have H heads.",
+    "H query heads are shared out among G groups. How many does each group get?",
     repeated_for_every_head={"n_heads // G": "n_heads"},
     repeated_by_group_count={"n_heads // G": "G"},
 )
 sharing.wrong(
-    Mistake(
-        "kv-group-index",
-        "You find a query head's group by dividing by the number of groups.",
-        "Divide by the number of query heads in one group. Try it on the lesson's table.",
-    ),
+    "kv-group-index",
+    "You find a query head's group by dividing by the number of groups.",
+    "Divide by the number of query heads in one group. Try it on the lesson's table.",
     divided_by_group_count={REPEAT: "kv[:, torch.arange(n_heads) // G]"},
 )
 sharing.wrong(
-    Mistake(
-        "kv-float-count",
-        "Your number of repeats is a float.",
-        "In Python `/` always gives a float, even for 6 / 2. Use whole-number division.",
-    ),
+    "kv-float-count",
+    "Your number of repeats is a float.",
+    "In Python `/` always gives a float, even for 6 / 2. Use whole-number division.",
     repeated_by_a_float={"n_heads // G": "n_heads / G"},
 )
 sharing.wrong(
-    Mistake(
-        "kv-views-an-expansion",
-        "`view` cannot merge the expanded axis, because its copies do not exist in memory yet.",
-        "Use a way of changing the shape that may copy.",
-    ),
+    "kv-views-an-expansion",
+    "`view` cannot merge the expanded axis, because its copies do not exist in memory yet.",
+    "Use a way of changing the shape that may copy.",
     expansion_viewed={
         REPEAT: "kv[:, :, None].expand(B, G, group_size, T, D).view(B, n_heads, T, D)"
     },
 )
 sharing.wrong(
-    Mistake(
-        "kv-repeat-axis",
-        "You repeat along an axis that does not count heads.",
-        "The axes are (B, G, T, D), counted from 0. Without `dim`, torch flattens the tensor "
-        "first.",
-    ),
+    "kv-repeat-axis",
+    "You repeat along an axis that does not count heads.",
+    "The axes are (B, G, T, D), counted from 0. Without `dim`, torch flattens the tensor first.",
     repeats_samples={"dim=1": "dim=0"},
     repeats_tokens={"dim=1": "dim=2"},
     repeats_features={"dim=1": "dim=-1"},

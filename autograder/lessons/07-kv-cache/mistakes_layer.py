@@ -63,11 +63,9 @@ grouped = edits_of(layer)
 # Scores and heads
 
 both.wrong(
-    Mistake(
-        "cached-not-scaled",
-        "Your scores enter the softmax unscaled.",
-        "A cache changes nothing about the scaling. Go through the formula step by step.",
-    ),
+    "cached-not-scaled",
+    "Your scores enter the softmax unscaled.",
+    "A cache changes nothing about the scaling. Go through the formula step by step.",
     unscaled={"/ math.sqrt(Q.shape[-1])": ""},
 )
 WRONG_SCALE = Mistake(
@@ -95,37 +93,29 @@ grouped.wrong(
     queries_width_over_groups={"Q.shape[-1]": "W_q.shape[-1] / n_kv_heads"},
 )
 plain.wrong(
-    Mistake(
-        "cached-key-axes",
-        "Your keys' axes are not in the order that the product with the queries needs.",
-        "Swap the last two axes and no others. `.T` reverses all four.",
-    ),
+    "cached-key-axes",
+    "Your keys' axes are not in the order that the product with the queries needs.",
+    "Swap the last two axes and no others. `.T` reverses all four.",
     keys_reversed={".mT": ".permute(3, 2, 1, 0)"},
 )
 plain.wrong(
-    Mistake(
-        "cached-without-softmax",
-        "You mix the values with the scores themselves. The softmax is missing.",
-        "The order is scores, scale, mask, softmax.",
-    ),
+    "cached-without-softmax",
+    "You mix the values with the scores themselves. The softmax is missing.",
+    "The order is scores, scale, mask, softmax.",
     without_softmax={"-math.inf": "0", ".softmax(-1)": ""},
 )
 both.wrong(
-    Mistake(
-        "cached-softmax-axis",
-        "Your weights sum to 1 along an axis that is not the keys'.",
-        "The scores have the axes (sample, head, query, key). Each query shares out its weight "
-        "among the keys.",
-    ),
+    "cached-softmax-axis",
+    "Your weights sum to 1 along an axis that is not the keys'.",
+    "The scores have the axes (sample, head, query, key). Each query shares out its weight "
+    "among the keys.",
     over_queries={"softmax(-1)": "softmax(-2)"},
     over_heads={"softmax(-1)": "softmax(1)"},
 )
 both.wrong(
-    Mistake(
-        "cached-softmax-overflows",
-        "Your own softmax breaks down on very large or very negative scores.",
-        "Shift each row by its largest allowed score, or let `torch.softmax` do it.",
-    ),
+    "cached-softmax-overflows",
+    "Your own softmax breaks down on very large or very negative scores.",
+    "Shift each row by its largest allowed score, or let `torch.softmax` do it.",
     unshifted={
         "scores = scores.masked_fill(~allowed, -math.inf)": "powers = scores.exp() * allowed",
         "scores.softmax(-1)": "powers / powers.sum(-1, keepdim=True)",
@@ -136,13 +126,11 @@ JOIN = "heads.transpose(1, 2).flatten(2)"
 SPLIT_BY_RESHAPE = {SPLIT: "x.reshape(len(x), n_heads, x.shape[1], -1)"}
 JOIN_BY_RESHAPE = {JOIN: "heads.reshape(len(heads), heads.shape[2], -1)"}
 both.wrong(
-    Mistake(
-        "cached-reshape-without-transpose",
-        "A reshape stands in for a transpose where you split or join the heads. That does no harm "
-        "with one new token, but mixes up several.",
-        "Cutting the last axis gives (B, T, H, D). The heads must then move in front of the "
-        "tokens, and back again before you join them.",
-    ),
+    "cached-reshape-without-transpose",
+    "A reshape stands in for a transpose where you split or join the heads. That does no harm "
+    "with one new token, but mixes up several.",
+    "Cutting the last axis gives (B, T, H, D). The heads must then move in front of the "
+    "tokens, and back again before you join them.",
     split_by_reshape=SPLIT_BY_RESHAPE,
     joined_by_reshape=JOIN_BY_RESHAPE,
     both_by_reshape=SPLIT_BY_RESHAPE | JOIN_BY_RESHAPE,
@@ -155,19 +143,15 @@ ROLES = Mistake(
 plain.wrong(ROLES, keys_from_query_weights={"@ W_k": "@ W_q"})
 both.wrong(ROLES, values_from_key_weights={"@ W_v": "@ W_k"})
 both.wrong(
-    Mistake(
-        "cached-without-wo",
-        "Your output is the concatenated heads. W_o is never applied.",
-        "One more step mixes the heads and brings the width back to d_model.",
-    ),
+    "cached-without-wo",
+    "Your output is the concatenated heads. W_o is never applied.",
+    "One more step mixes the heads and brings the width back to d_model.",
     without_output_projection={"@ W_o": ""},
 )
 both.wrong(
-    Mistake(
-        "cached-wo-transposed",
-        "You multiply by the transpose of W_o.",
-        "Its rows already match the features of the concatenated heads.",
-    ),
+    "cached-wo-transposed",
+    "You multiply by the transpose of W_o.",
+    "Its rows already match the features of the concatenated heads.",
     output_transposed={"@ W_o": "@ W_o.T"},
 )
 ASSUMED_WIDTH = Mistake(
@@ -191,11 +175,9 @@ both.wrong(
     split_by_key_width=SPLIT_TO_WIDTH | {"(x_new @": "(W_q.shape[1] // n_heads, x_new @"},
 )
 both.wrong(
-    Mistake(
-        "cached-last-token-only",
-        "You return the output of the last new token only.",
-        "Every new token needs its row of the output.",
-    ),
+    "cached-last-token-only",
+    "You return the output of the last new token only.",
+    "Every new token needs its row of the output.",
     last_token_only={"join_heads(heads)": "join_heads(heads)[:, -1:]"},
 )
 
@@ -203,53 +185,43 @@ both.wrong(
 
 MASKING = "scores = scores.masked_fill(~allowed, -math.inf)"
 both.wrong(
-    Mistake(
-        "chunk-sees-future",
-        "When several tokens arrive together, the earlier ones attend to the later ones.",
-        "Several new tokens need a mask, with or without a cache. If you have one, print it, and "
-        "check that you keep what `masked_fill` returns.",
-    ),
+    "chunk-sees-future",
+    "When several tokens arrive together, the earlier ones attend to the later ones.",
+    "Several new tokens need a mask, with or without a cache. If you have one, print it, and "
+    "check that you keep what `masked_fill` returns.",
     unmasked={MASKING: ""},
     masked_only_at_first={MASKING: f"if n_past == 0:\n    {MASKING}"},
     masked_only_with_cache={MASKING: f"if n_past > 0:\n    {MASKING}"},
 )
 both.wrong(
-    Mistake(
-        "chunk-mask-top-left",
-        "Your mask treats the new tokens as the start of the text, so the first of them sees only "
-        "key 0.",
-        "They come after the cached tokens. A plain `tril`, or `is_causal=True`, starts in the top "
-        "left corner; you need the last rows of the triangle.",
-    ),
+    "chunk-mask-top-left",
+    "Your mask treats the new tokens as the start of the text, so the first of them sees only "
+    "key 0.",
+    "They come after the cached tokens. A plain `tril`, or `is_causal=True`, starts in the top "
+    "left corner; you need the last rows of the triangle.",
     top_left={"tril(n_past)": "tril()"},
     top_left_for_chunks={"tril(n_past)": "tril()", MASKING: f"if n_new > 1:\n    {MASKING}"},
 )
 both.wrong(
-    Mistake(
-        "chunk-mask-off-by-one",
-        "The edge of your mask is one key off: a token misses itself, or sees the next token.",
-        "Print your mask for three cached tokens and two new ones, and compare it with the "
-        "lesson's table.",
-    ),
+    "chunk-mask-off-by-one",
+    "The edge of your mask is one key off: a token misses itself, or sees the next token.",
+    "Print your mask for three cached tokens and two new ones, and compare it with the "
+    "lesson's table.",
     misses_itself={"tril(n_past)": "tril(n_past - 1)"},
     sees_the_next={"tril(n_past)": "tril(n_past + 1)"},
 )
 both.wrong(
-    Mistake(
-        "chunk-mask-square",
-        "Your mask is square, but with a cache there are more keys than queries.",
-        "It needs one row for each new token, and one column for every token so far.",
-    ),
+    "chunk-mask-square",
+    "Your mask is square, but with a cache there are more keys than queries.",
+    "It needs one row for each new token, and one column for every token so far.",
     square_of_new={"ones(n_new, n_keys": "ones(n_new, n_new", "tril(n_past)": "tril()"},
     square_of_all={"ones(n_new, n_keys": "ones(n_keys, n_keys", "tril(n_past)": "tril()"},
 )
 both.wrong(
-    Mistake(
-        "chunk-mask-inverted",
-        "Your mask is the wrong way round: it blocks earlier tokens and allows later ones.",
-        "Print it. `tril` keeps the past and `triu` the future, and `masked_fill` overwrites where "
-        "it sees `True`.",
-    ),
+    "chunk-mask-inverted",
+    "Your mask is the wrong way round: it blocks earlier tokens and allows later ones.",
+    "Print it. `tril` keeps the past and `triu` the future, and `masked_fill` overwrites where "
+    "it sees `True`.",
     inverted={"~allowed": "allowed"},
     upper_triangle={"tril": "triu"},
 )
@@ -261,20 +233,16 @@ NOT_BOOLEAN = Mistake(
 both.wrong(NOT_BOOLEAN, floats_flipped={", dtype=torch.bool": ""})
 plain.wrong(NOT_BOOLEAN, filled_by_floats={", dtype=torch.bool": "", "~allowed": "1 - allowed"})
 both.wrong(
-    Mistake(
-        "chunk-mask-misapplied",
-        "You block keys by setting their scores, or their finished weights, to 0.",
-        "A score of 0 still earns weight, and weights zeroed after the softmax no longer sum to 1. "
-        "Which score gives a weight of 0?",
-    ),
+    "chunk-mask-misapplied",
+    "You block keys by setting their scores, or their finished weights, to 0.",
+    "A score of 0 still earns weight, and weights zeroed after the softmax no longer sum to 1. "
+    "Which score gives a weight of 0?",
     scores_zeroed={MASKING: "scores = scores * allowed"},
     weights_zeroed={MASKING: "", "softmax(-1)": "softmax(-1) * allowed"},
 )
 both.wrong(
-    Mistake(
-        "chunk-mask-finite",
-        "You block keys with a large negative number, and the allowed scores can be lower still.",
-        "Block with a score that no real one can be below.",
-    ),
+    "chunk-mask-finite",
+    "You block keys with a large negative number, and the allowed scores can be lower still.",
+    "Block with a score that no real one can be below.",
     minus_ten_thousand={"-math.inf": "-1e4"},
 )

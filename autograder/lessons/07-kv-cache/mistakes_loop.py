@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from qkv.mistakes import MISSING_RESULT, NO_GRADIENT, NO_RETURN, SWAPPED_RESULTS
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def decode_in_chunks(step: Callable[..., Any], X: Tensor, chunk_size: int) -> tuple[Tensor, Any]:
@@ -25,20 +25,16 @@ def decode_in_chunks(step: Callable[..., Any], X: Tensor, chunk_size: int) -> tu
 loop = edits_of(decode_in_chunks)
 
 loop.wrong(
-    Mistake(
-        "loop-forgets-cache",
-        "Every chunk starts with the cache None, so it sees nothing of the chunks before it.",
-        "Keep the cache that `step` returns, and pass it to the next call.",
-    ),
+    "loop-forgets-cache",
+    "Every chunk starts with the cache None, so it sees nothing of the chunks before it.",
+    "Keep the cache that `step` returns, and pass it to the next call.",
     always_none={"step(chunk, cache)": "step(chunk, None)"},
     cache_thrown_away={"output, cache =": "output, _ ="},
 )
 loop.wrong(
-    Mistake(
-        "loop-joins-caches",
-        "You join each new cache to the old one, so early tokens are stored more than once.",
-        "The cache that `step` returns already holds the whole past.",
-    ),
+    "loop-joins-caches",
+    "You join each new cache to the old one, so early tokens are stored more than once.",
+    "The cache that `step` returns already holds the whole past.",
     joins_caches={
         "output, cache = step(chunk, cache)": """
             output, new = step(chunk, cache)
@@ -49,77 +45,61 @@ loop.wrong(
     },
 )
 loop.wrong(
-    Mistake(
-        "loop-feeds-tokens-again",
-        "You pass some tokens to `step` more than once.",
-        "Each chunk starts where the one before it ended. The earlier tokens are in the cache.",
-    ),
+    "loop-feeds-tokens-again",
+    "You pass some tokens to `step` more than once.",
+    "Each chunk starts where the one before it ended. The earlier tokens are in the cache.",
     growing_prefix={"start : start + chunk_size": ": start + chunk_size"},
     sliding_window={"range(0, X.shape[1], chunk_size)": "range(X.shape[1])"},
 )
 loop.wrong(
-    Mistake(
-        "loop-drops-last-chunk",
-        "The tokens at the end are lost when they do not fill a whole chunk.",
-        "`T // chunk_size` rounds down. A shorter last chunk needs its call too.",
-    ),
+    "loop-drops-last-chunk",
+    "The tokens at the end are lost when they do not fill a whole chunk.",
+    "`T // chunk_size` rounds down. A shorter last chunk needs its call too.",
     whole_chunks_only={"in chunks": "in chunks[: X.shape[1] // chunk_size]"},
 )
 loop.wrong(
-    Mistake(
-        "loop-empty-chunk",
-        "When `chunk_size` divides T, you make one more call, with no tokens.",
-        "Stop as soon as every token has been passed.",
-    ),
+    "loop-empty-chunk",
+    "When `chunk_size` divides T, you make one more call, with no tokens.",
+    "Stop as soon as every token has been passed.",
     one_call_too_many={"X.shape[1]": "X.shape[1] + 1"},
 )
 loop.wrong(
-    Mistake(
-        "loop-ignores-chunk-size",
-        "The chunks that you pass do not have `chunk_size` tokens.",
-        "It is the number of tokens in a chunk, not the number of chunks. In torch, `split` takes "
-        "a size and `chunk` takes a count.",
-    ),
+    "loop-ignores-chunk-size",
+    "The chunks that you pass do not have `chunk_size` tokens.",
+    "It is the number of tokens in a chunk, not the number of chunks. In torch, `split` takes "
+    "a size and `chunk` takes a count.",
     all_at_once={"in chunks": "in [X]"},
     one_by_one={"in chunks": "in X.split(1, dim=1)"},
     size_as_count={"in chunks": "in X.chunk(chunk_size, dim=1)"},
 )
 loop.wrong(
-    Mistake(
-        "loop-cuts-wrong-axis",
-        "You measure or cut X along an axis that does not count tokens.",
-        "X is (B, T, d_model). `len(X)` and `X[a:b]` refer to the samples.",
-    ),
+    "loop-cuts-wrong-axis",
+    "You measure or cut X along an axis that does not count tokens.",
+    "X is (B, T, d_model). `len(X)` and `X[a:b]` refer to the samples.",
     cuts_samples={"in chunks": "in X.split(chunk_size)"},
     counts_samples={"X.shape[1]": "len(X)"},
     counts_tokens_but_cuts_samples={"X[:, start": "X[start"},
 )
 loop.wrong(
-    Mistake(
-        "loop-joins-outputs-wrongly",
-        "The outputs of your calls are not joined along the token axis.",
-        "The result is one tensor with the shape of X. `torch.cat` joins along axis 0 unless told "
-        "otherwise.",
-    ),
+    "loop-joins-outputs-wrongly",
+    "The outputs of your calls are not joined along the token axis.",
+    "The result is one tensor with the shape of X. `torch.cat` joins along axis 0 unless told "
+    "otherwise.",
     joined_as_samples={"outputs, dim=1": "outputs"},
     joined_as_features={"dim=1": "dim=-1"},
     stacked={"torch.cat": "torch.stack"},
     left_in_a_list={"torch.cat(outputs, dim=1)": "outputs"},
 )
 loop.wrong(
-    Mistake(
-        "loop-keeps-last-output",
-        "You return the output of the last chunk only.",
-        "A call gives outputs for its own tokens alone. Collect them all.",
-    ),
+    "loop-keeps-last-output",
+    "You return the output of the last chunk only.",
+    "A call gives outputs for its own tokens alone. Collect them all.",
     last_output={"torch.cat(outputs, dim=1)": "outputs[-1]"},
 )
 loop.wrong(
-    Mistake(
-        "loop-returns-early",
-        "You stop after the first chunk.",
-        "Check how far your `return` is indented.",
-    ),
+    "loop-returns-early",
+    "You stop after the first chunk.",
+    "Check how far your `return` is indented.",
     returns_inside_loop={"outputs.append(output)": "return output, cache"},
 )
 loop.wrong(MISSING_RESULT, output_alone={"joined, cache": "joined"})

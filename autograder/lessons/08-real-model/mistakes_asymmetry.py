@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.linalg import matrix_norm
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 from .mistakes_ranks import ALL_AXES_REVERSED, HEADS_MERGED, SMALL_PRODUCT
 
@@ -33,64 +33,49 @@ edits.wrong(
     one_denominator_for_all={"size(M)": "M.norm()"},
 )
 edits.wrong(
-    Mistake(
-        "asymmetry-not-halved",
-        "Your ratio is twice the right one.",
-        "For an antisymmetric M the difference is 2M, and the ratio should be 1.",
-    ),
+    "asymmetry-not-halved",
+    "Your ratio is twice the right one.",
+    "For an antisymmetric M the difference is 2M, and the ratio should be 1.",
     not_halved={"2 * size(M)": "size(M)"},
 )
 edits.wrong(
-    Mistake(
-        "asymmetry-brackets",
-        "You halve the difference and then multiply by the norm of M.",
-        "`a / 2 * b` means `(a / 2) * b`. The whole denominator needs brackets.",
-    ),
+    "asymmetry-brackets",
+    "You halve the difference and then multiply by the norm of M.",
+    "`a / 2 * b` means `(a / 2) * b`. The whole denominator needs brackets.",
     no_brackets={"/ denominator": "/ 2 * size(M)"},
 )
 edits.wrong(
-    Mistake(
-        "asymmetry-not-relative",
-        "Your result grows with the size of the weights.",
-        "Divide by the size of M itself, as the formula does.",
-    ),
+    "asymmetry-not-relative",
+    "Your result grows with the size of the weights.",
+    "Divide by the size of M itself, as the formula does.",
     numerator_only={"/ denominator": ""},
     largest_difference={"/ denominator": "", "matrix_norm(A)": "A.abs().amax((1, 2))"},
 )
 edits.wrong(
-    Mistake(
-        "asymmetry-wrong-norm",
-        "Your ratio uses another measure of size than the Frobenius norm.",
-        "Square all the entries, add them up and take the root.",
-    ),
+    "asymmetry-wrong-norm",
+    "Your ratio uses another measure of size than the Frobenius norm.",
+    "Square all the entries, add them up and take the root.",
     spectral_norm={"matrix_norm(A)": "matrix_norm(A, 2)"},
     largest_entry={"matrix_norm(A)": "A.abs().amax((1, 2))"},
     sum_of_sizes={"matrix_norm(A)": "A.abs().sum((1, 2))"},
     norm_without_root={"matrix_norm(A)": "A.square().sum((1, 2))"},
 )
 edits.wrong(
-    Mistake(
-        "measures-symmetric-part",
-        "You add M and its transpose, so a symmetric head scores 1.",
-        "Look at the sign in the numerator.",
-    ),
+    "measures-symmetric-part",
+    "You add M and its transpose, so a symmetric head scores 1.",
+    "Look at the sign in the numerator.",
     adds_the_transpose={"M - M.mT": "M + M.mT"},
 )
 edits.wrong(
-    Mistake(
-        "compares-the-factors",
-        "You measure how far W_q is from W_k.",
-        "Different factors can still give a symmetric M. Form M, and compare it with its "
-        "transpose.",
-    ),
+    "compares-the-factors",
+    "You measure how far W_q is from W_k.",
+    "Different factors can still give a symmetric M. Form M, and compare it with its transpose.",
     distance_of_factors={"M - M.mT": "W_q - W_k", "size(M)": "size(W_q)"},
 )
 edits.wrong(
-    Mistake(
-        "asymmetry-epsilon",
-        "Your ratio is too small when the weights are small.",
-        "A constant in the denominator can outweigh a tiny M. No head's M is zero, so drop it.",
-    ),
+    "asymmetry-epsilon",
+    "Your ratio is too small when the weights are small.",
+    "A constant in the denominator can outweigh a tiny M. No head's M is zero, so drop it.",
     adds_1e_8={"size(M)": "size(M) + 1e-8"},
     adds_1e_12={"size(M)": "size(M) + 1e-12"},
 )

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from qkv.mistakes import CHANGES_ARGUMENTS, LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 from .mistakes_unpack import HEADS_FIRST, INTERLEAVED, NOT_MOVED
 
@@ -40,180 +40,134 @@ edits.wrong(
 )
 edits.wrong(NOT_MOVED, reshapes_to_heads={"T, n_heads, d_k).transpose(1, 2)": "n_heads, T, d_k)"})
 edits.wrong(
-    Mistake(
-        "gpt2-queries-keys-swapped",
-        "Your queries and keys have changed places.",
-        "The first block of columns makes the queries, and they are the rows of the scores.",
-    ),
+    "gpt2-queries-keys-swapped",
+    "Your queries and keys have changed places.",
+    "The first block of columns makes the queries, and they are the rows of the scores.",
     keys_first={"Q, K, V =": "K, Q, V ="},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-bias-left-out",
-        "Your layer is right when the biases are zero, but leaves out a bias or a part of one.",
-        "Both projections have one, and `b_attn` has a part for the queries, the keys and the "
-        "values.",
-    ),
+    "gpt2-bias-left-out",
+    "Your layer is right when the biases are zero, but leaves out a bias or a part of one.",
+    "Both projections have one, and `b_attn` has a part for the queries, the keys and the values.",
     no_first_bias={"+ b_attn": ""},
     no_second_bias={"+ b_proj": ""},
     no_biases={"+ b_attn": "", "+ b_proj": ""},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-bias-before-projection",
-        "You add `b_proj` before multiplying by `W_proj`.",
-        "A bias belongs to its projection's output.",
-    ),
+    "gpt2-bias-before-projection",
+    "You add `b_proj` before multiplying by `W_proj`.",
+    "A bias belongs to its projection's output.",
     bias_first={"merged @ W_proj + b_proj": "(merged + b_proj) @ W_proj"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-bias-layout",
-        "You cut `b_attn` into heads first, so its parts reach the wrong places.",
-        "It is laid out like the columns of `W_attn`. Adding it before you cut keeps them "
-        "together.",
-    ),
+    "gpt2-bias-layout",
+    "You cut `b_attn` into heads first, so its parts reach the wrong places.",
+    "It is laid out like the columns of `W_attn`. Adding it before you cut keeps them together.",
     bias_cut_by_heads={"+ b_attn": "+ b_attn.reshape(n_heads, 3, d_k).transpose(0, 1).flatten()"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-not-causal",
-        "Your tokens attend to later ones as freely as to earlier ones.",
-        "GPT-2's attention is always causal. If you do build a mask, check that its result is "
-        "used.",
-    ),
+    "gpt2-not-causal",
+    "Your tokens attend to later ones as freely as to earlier ones.",
+    "GPT-2's attention is always causal. If you do build a mask, check that its result is used.",
     mask_unused={"masked.softmax": "scores.softmax"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-reversed",
-        "Your mask blocks earlier tokens and allows later ones.",
-        "Print it for three tokens. `masked_fill` writes where its mask is True.",
-    ),
+    "gpt2-mask-reversed",
+    "Your mask blocks earlier tokens and allows later ones.",
+    "Print it for three tokens. `masked_fill` writes where its mask is True.",
     blocks_the_past={"triu(1)": "tril(-1)"},
     fills_the_allowed={"triu(1)": "tril()"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-blocks-self",
-        "Your mask also blocks the diagonal, so the first token has nothing to attend to.",
-        "A token may attend to itself. Check the offset of your triangle.",
-    ),
+    "gpt2-mask-blocks-self",
+    "Your mask also blocks the diagonal, so the first token has nothing to attend to.",
+    "A token may attend to itself. Check the offset of your triangle.",
     triu_without_offset={"triu(1)": "triu()"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-after-softmax",
-        "You remove the later tokens after the softmax, when they have already taken their share.",
-        "The order is scores, scale, mask, softmax.",
-    ),
+    "gpt2-mask-after-softmax",
+    "You remove the later tokens after the softmax, when they have already taken their share.",
+    "The order is scores, scale, mask, softmax.",
     zeroes_weights={"masked.softmax(-1)": "scores.softmax(-1).tril()"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-zero-score",
-        "You give later tokens a score of 0, and a score of 0 still earns weight.",
-        "Which score does `exp` turn into 0?",
-    ),
+    "gpt2-mask-zero-score",
+    "You give later tokens a score of 0, and a score of 0 still earns weight.",
+    "Which score does `exp` turn into 0?",
     zeroes_scores={"-math.inf": "0"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-finite",
-        "When the real scores are very negative, later tokens get weight.",
-        "A finite stand-in for a blocked score can beat the real ones. Use one that cannot.",
-    ),
+    "gpt2-mask-finite",
+    "When the real scores are very negative, later tokens get weight.",
+    "A finite stand-in for a blocked score can beat the real ones. Use one that cannot.",
     fills_minus_ten_thousand={"-math.inf": "-1e4"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-mask-not-boolean",
-        "The mask that you give to `masked_fill` holds floats.",
-        "`torch.ones` makes floats unless you ask for another dtype.",
-    ),
+    "gpt2-mask-not-boolean",
+    "The mask that you give to `masked_fill` holds floats.",
+    "`torch.ones` makes floats unless you ask for another dtype.",
     fills_by_floats={", dtype=torch.bool": ""},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-softmax-axis",
-        "Your weights sum to 1 down the columns.",
-        "Softmax runs over the keys, the last axis.",
-    ),
+    "gpt2-softmax-axis",
+    "Your weights sum to 1 down the columns.",
+    "Softmax runs over the keys, the last axis.",
     softmax_over_queries={"softmax(-1)": "softmax(-2)"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-softmax-overflows",
-        "Large scores turn your weights into NaN.",
-        "`exp` overflows on them. `torch.softmax` guards against that.",
-    ),
+    "gpt2-softmax-overflows",
+    "Large scores turn your weights into NaN.",
+    "`exp` overflows on them. `torch.softmax` guards against that.",
     naive_softmax={"masked.softmax(-1)": "masked.exp() / masked.exp().sum(-1, keepdim=True)"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-unscaled",
-        "Your scores are not scaled.",
-        "Divide them by the square root of one head's width.",
-    ),
+    "gpt2-unscaled",
+    "Your scores are not scaled.",
+    "Divide them by the square root of one head's width.",
     unscaled={"/ math.sqrt(d_k)": ""},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-wrong-scale",
-        "Your scores are divided by the wrong number.",
-        "The divisor is the square root of one head's width, `d_k`.",
-    ),
+    "gpt2-wrong-scale",
+    "Your scores are divided by the wrong number.",
+    "The divisor is the square root of one head's width, `d_k`.",
     root_of_d={"math.sqrt(d_k)": "math.sqrt(d)"},
     no_root={"math.sqrt(d_k)": "d_k"},
     always_eight={"math.sqrt(d_k)": "8"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-merge-without-transpose",
-        "Your weights are right, but merging the heads mixes different tokens into one row.",
-        "Put the token axis before the head axis, and only then reshape.",
-    ),
+    "gpt2-merge-without-transpose",
+    "Your weights are right, but merging the heads mixes different tokens into one row.",
+    "Put the token axis before the head axis, and only then reshape.",
     reshapes_heads_back={"heads.transpose(1, 2)": "heads"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-view-after-transpose",
-        "You call `view` on a tensor whose axes no longer lie in order in memory.",
-        "`view` never copies, so it cannot merge axes that were moved. `reshape` copies when it "
-        "must.",
-    ),
+    "gpt2-view-after-transpose",
+    "You call `view` on a tensor whose axes no longer lie in order in memory.",
+    "`view` never copies, so it cannot merge axes that were moved. `reshape` copies when it must.",
     views_the_transpose={"reshape(B, T, d)": "view(B, T, d)"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-no-output-projection",
-        "You return the concatenated heads, without `W_proj`.",
-        "The third formula has one more product.",
-    ),
+    "gpt2-no-output-projection",
+    "You return the concatenated heads, without `W_proj`.",
+    "The third formula has one more product.",
     stops_at_concat={"@ W_proj + b_proj": ""},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-projection-transposed",
-        "You multiply by the transpose of `W_proj`.",
-        "Unlike `nn.Linear`, GPT-2 stores its matrices ready for `X @ W`.",
-    ),
+    "gpt2-projection-transposed",
+    "You multiply by the transpose of `W_proj`.",
+    "Unlike `nn.Linear`, GPT-2 stores its matrices ready for `X @ W`.",
     projects_as_linear={"@ W_proj": "@ W_proj.T"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-residual-added",
-        "You add X to the output.",
-        "GPT-2 does that outside the attention layer. Compute just the three formulas.",
-    ),
+    "gpt2-residual-added",
+    "You add X to the output.",
+    "GPT-2 does that outside the attention layer. Compute just the three formulas.",
     adds_the_input={"merged @": "X + merged @"},
 )
 edits.wrong(
-    Mistake(
-        "gpt2-weights-averaged",
-        "You average the weights over the heads.",
-        "Keep one map for each head.",
-    ),
+    "gpt2-weights-averaged",
+    "You average the weights over the heads.",
+    "Keep one map for each head.",
     averages_heads={"output, weights": "output, weights.mean(1)"},
 )
 edits.wrong(NO_GRADIENT, under_no_grad={"def": "@torch.no_grad()\ndef"})

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from qkv_grader.authoring import Mistake, edits_of
+from qkv_grader.authoring import edits_of
 
 
 def previous_token_scores(P: Tensor) -> Tensor:
@@ -19,64 +19,49 @@ def find_previous_token_head(P: Tensor) -> tuple[int, int]:
 
 
 edits_of(previous_token_scores, find_previous_token_head).wrong(
-    Mistake(
-        "reads-above-diagonal",
-        "You read the line above the diagonal, where a token attends to the next one.",
-        "Rows are queries, so the previous token is one column to the left.",
-    ),
+    "reads-above-diagonal",
+    "You read the line above the diagonal, where a token attends to the next one.",
+    "Rows are queries, so the previous token is one column to the left.",
     next_token={"offset=-1": "offset=1"},
 )
 
 scoring = edits_of(previous_token_scores)
 
 scoring.wrong(
-    Mistake(
-        "reads-main-diagonal",
-        "You read the diagonal itself, where a token attends to itself.",
-        "The previous token is one column to the left of it.",
-    ),
+    "reads-main-diagonal",
+    "You read the diagonal itself, where a token attends to itself.",
+    "The previous token is one column to the left of it.",
     same_token={"offset=-1": "offset=0"},
 )
 scoring.wrong(
-    Mistake(
-        "previous-token-wrong-count",
-        "You add up the right weights, but do not divide by how many there are.",
-        "Token 0 has no previous token, so there are T - 1.",
-    ),
+    "previous-token-wrong-count",
+    "You add up the right weights, but do not divide by how many there are.",
+    "Token 0 has no previous token, so there are T - 1.",
     divides_by_t={"mean(-1)": "sum(-1) / P.shape[-1]"},
     only_sums={"mean": "sum"},
 )
 scoring.wrong(
-    Mistake(
-        "previous-token-wraps",
-        "You count token 0 too, with the last token as its previous one.",
-        "An index of -1 wraps round. Start from token 1.",
-    ),
+    "previous-token-wraps",
+    "You count token 0 too, with the last token as its previous one.",
+    "An index of -1 wraps round. Start from token 1.",
     starts_at_zero={"diagonal(offset=-1": "roll(1, -1).diagonal(offset=0"},
 )
 scoring.wrong(
-    Mistake(
-        "diagonal-of-first-axes",
-        "With leading axes, you take the diagonal of the first two axes.",
-        "The matrices lie in the last two. Tell `diagonal` which axes to use.",
-    ),
+    "diagonal-of-first-axes",
+    "With leading axes, you take the diagonal of the first two axes.",
+    "The matrices lie in the last two. Tell `diagonal` which axes to use.",
     default_axes={", dim1=-2, dim2=-1": ""},
 )
 scoring.wrong(
-    Mistake(
-        "one-score-for-all-heads",
-        "You average over the leading axes too.",
-        "Each matrix gets its own score, so average along the diagonal only.",
-    ),
+    "one-score-for-all-heads",
+    "You average over the leading axes too.",
+    "Each matrix gets its own score, so average along the diagonal only.",
     mean_of_everything={"mean(-1)": "mean()"},
 )
 scoring.wrong(
-    Mistake(
-        "previous-token-whole-area",
-        "You take a whole block or triangle of the weights, not one line of them.",
-        "Each row gives just one weight. Two slices select every pairing of their rows and "
-        "columns.",
-    ),
+    "previous-token-whole-area",
+    "You take a whole block or triangle of the weights, not one line of them.",
+    "Each row gives just one weight. Two slices select every pairing of their rows and columns.",
     mean_of_a_block={"line.mean(-1)": "P[..., 1:, :-1].mean((-2, -1))"},
     all_earlier_tokens={"line.mean(-1)": "P.tril(-1).sum((-2, -1)) / (P.shape[-1] - 1)"},
 )
@@ -84,76 +69,58 @@ scoring.wrong(
 finding = edits_of(find_previous_token_head)
 
 finding.wrong(
-    Mistake(
-        "flat-head-index",
-        "You return one number, the best head's place when all layers are counted through.",
-        "Turn it into a layer and a head within that layer.",
-    ),
+    "flat-head-index",
+    "You return one number, the best head's place when all layers are counted through.",
+    "Turn it into a layer and a head within that layer.",
     stays_flat={"return layer, head": "return best"},
 )
 finding.wrong(
-    Mistake(
-        "unravelled-by-layers",
-        "You split the flat index by the number of layers.",
-        "A row of the table of scores is one layer, so its length is the number of heads.",
-    ),
+    "unravelled-by-layers",
+    "You split the flat index by the number of layers.",
+    "A row of the table of scores is one layer, so its length is the number of heads.",
     divides_by_layers={"divmod(best, n_heads)": "divmod(best, n_layers)"},
     remainder_by_layers={"divmod(best, n_heads)": "best // n_heads, best % n_layers"},
 )
 finding.wrong(
-    Mistake(
-        "fixed-head-count",
-        "You split the flat index as if every layer had 12 heads.",
-        "That is distilgpt2's number. Take it from the shape of `P`.",
-    ),
+    "fixed-head-count",
+    "You split the flat index as if every layer had 12 heads.",
+    "That is distilgpt2's number. Take it from the shape of `P`.",
     divides_by_twelve={"divmod(best, n_heads)": "divmod(best, 12)"},
 )
 finding.wrong(
-    Mistake(
-        "layer-is-a-fraction",
-        "Your head is right, but your layer is a fraction.",
-        "Count only the whole rows that come before the best entry.",
-    ),
+    "layer-is-a-fraction",
+    "Your head is right, but your layer is a fraction.",
+    "Count only the whole rows that come before the best entry.",
     true_division={"divmod(best, n_heads)": "best / n_heads, best % n_heads"},
 )
 finding.wrong(
-    Mistake(
-        "divmod-of-a-tensor",
-        "You give `divmod` a tensor.",
-        "`argmax` returns a tensor even for one number. Make it a Python integer first.",
-    ),
+    "divmod-of-a-tensor",
+    "You give `divmod` a tensor.",
+    "`argmax` returns a tensor even for one number. Make it a Python integer first.",
     keeps_the_tensor={"int(scores.argmax())": "scores.argmax()"},
 )
 finding.wrong(
-    Mistake(
-        "always-the-last-head",
-        "You return the last head of the last layer, wherever the best one is.",
-        "In a search loop, remember the best score so far as well as its place.",
-    ),
+    "always-the-last-head",
+    "You return the last head of the last layer, wherever the best one is.",
+    "In a search loop, remember the best score so far as well as its place.",
     never_raises_the_bar={"scores.argmax()": "(scores > 0).flatten().nonzero()[-1]"},
 )
 finding.wrong(
-    Mistake(
-        "lowest-scoring-head",
-        "You find the head with the lowest score.",
-        "The best head has the highest.",
-    ),
+    "lowest-scoring-head",
+    "You find the head with the lowest score.",
+    "The best head has the highest.",
     takes_argmin={"argmax": "argmin"},
 )
 finding.wrong(
-    Mistake(
-        "heads-counted-from-one",
-        "Your layer and head are both one too high.",
-        "Both count from 0.",
-    ),
+    "heads-counted-from-one",
+    "Your layer and head are both one too high.",
+    "Both count from 0.",
     counts_from_one={"return layer, head": "return layer + 1, head + 1"},
 )
 finding.wrong(
-    Mistake(
-        "layer-and-head-chosen-apart",
-        "You pick the layer that is best on average, and one head can win in a poor layer.",
-        "Look for the single highest entry of the whole table.",
-    ),
+    "layer-and-head-chosen-apart",
+    "You pick the layer that is best on average, and one head can win in a poor layer.",
+    "Look for the single highest entry of the whole table.",
     best_on_average={
         "divmod(best, n_heads)": "int(scores.mean(1).argmax()), int(scores.mean(0).argmax())"
     },

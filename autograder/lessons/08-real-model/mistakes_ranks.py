@@ -45,76 +45,60 @@ library.wrong(SMALL_PRODUCT, transposes_w_q={"W_q @ W_k.mT": "W_q.mT @ W_k"})
 library.wrong(ALL_AXES_REVERSED, reverses_w_k={"W_k.mT": "W_k.permute(2, 1, 0)"})
 library.wrong(HEADS_MERGED, rank_of_the_sum={"matrix_rank(M)": "matrix_rank(M.sum(0))"})
 library.wrong(
-    Mistake(
-        "rank-of-a-factor",
-        "You take the rank from the factors, one at a time.",
-        "That gives only an upper bound. Form M, and measure that.",
-    ),
+    "rank-of-a-factor",
+    "You take the rank from the factors, one at a time.",
+    "That gives only an upper bound. Form M, and measure that.",
     rank_of_queries={"matrix_rank(M)": "matrix_rank(W_q)"},
     smaller_factor_rank={"matrix_rank(M)": "torch.minimum(matrix_rank(W_q), matrix_rank(W_k))"},
 )
 library.wrong(
-    Mistake(
-        "rank-assumed",
-        "You return a size of the matrices, whatever they hold.",
-        "`d_k` is the highest rank that a head can have. Measure the rank that it does have.",
-    ),
+    "rank-assumed",
+    "You return a size of the matrices, whatever they hold.",
+    "`d_k` is the highest rank that a head can have. Measure the rank that it does have.",
     always_d_k={"matrix_rank(M)": "torch.full((len(W_q),), W_q.shape[-1])"},
 )
 library.wrong(
-    Mistake(
-        "head-rank-from-eigenvalues",
-        "You treat M as symmetric, and count eigenvalues.",
-        "M need not be symmetric, and then only its singular values give its rank.",
-    ),
+    "head-rank-from-eigenvalues",
+    "You treat M as symmetric, and count eigenvalues.",
+    "M need not be symmetric, and then only its singular values give its rank.",
     as_if_symmetric={"matrix_rank(M)": "matrix_rank(M, hermitian=True)"},
 )
 
 counting = edits_of(ranks_by_threshold)
 
 counting.wrong(
-    Mistake(
-        "head-rank-absolute-tolerance",
-        "You compare the singular values with a fixed number, so rounding noise is counted or "
-        "small weights are missed.",
-        "Make the threshold a multiple of the head's largest singular value.",
-    ),
+    "head-rank-absolute-tolerance",
+    "You compare the singular values with a fixed number, so rounding noise is counted or "
+    "small weights are missed.",
+    "Make the threshold a multiple of the head's largest singular value.",
     above_a_billionth={"largest * d * eps": "1e-9"},
     above_a_millionth={"largest * d * eps": "1e-6"},
     above_a_hundred_thousandth={"largest * d * eps": "1e-5"},
     above_rtol_itself={"largest * d * eps": "d * eps"},
 )
 counting.wrong(
-    Mistake(
-        "head-rank-fixed-rtol",
-        "Your relative tolerance does not follow the dtype of the weights.",
-        "float32 and float64 round at very different sizes. `torch.finfo` knows the eps of each.",
-    ),
+    "head-rank-fixed-rtol",
+    "Your relative tolerance does not follow the dtype of the weights.",
+    "float32 and float64 round at very different sizes. `torch.finfo` knows the eps of each.",
     always_float32_eps={"W_q.dtype": "torch.float32"},
     round_rtol={"d * eps": "1e-5"},
     widens_after_rounding={"W_q @ W_k.mT": "(W_q @ W_k.mT).double()", "W_q.dtype": "values.dtype"},
 )
 counting.wrong(
-    Mistake(
-        "head-rank-shared-maximum",
-        "A head with small weights loses rank when another head has large ones.",
-        "Take the largest singular value of each head separately.",
-    ),
+    "head-rank-shared-maximum",
+    "A head with small weights loses rank when another head has large ones.",
+    "Take the largest singular value of each head separately.",
     one_maximum={"values[:, :1]": "values.max()"},
 )
 counting.wrong(
-    Mistake(
-        "head-rank-rtol-without-d",
-        "Your relative tolerance follows the dtype, but it is too small.",
-        "It is eps times the side of M, which is `d`, not `d_k` or 1.",
-    ),
+    "head-rank-rtol-without-d",
+    "Your relative tolerance follows the dtype, but it is too small.",
+    "It is eps times the side of M, which is `d`, not `d_k` or 1.",
     eps_times_d_k={"d * eps": "d_k * eps"},
 )
 counting.wrong(
-    Mistake(
-        "head-rank-counts-equal",
-        "A head whose M is zero gets the full rank.",
-        "Its threshold is 0, and so is every singular value. Count only those strictly above it.",
-    ),
+    "head-rank-counts-equal",
+    "A head whose M is zero gets the full rank.",
+    "Its threshold is 0, and so is every singular value. Count only those strictly above it.",
     at_or_above={"> threshold": ">= threshold"},
 )

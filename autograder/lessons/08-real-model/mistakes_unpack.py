@@ -53,28 +53,22 @@ edits.wrong(
     },
 )
 edits.wrong(
-    Mistake(
-        "unpacked-axes-out-of-order",
-        "Each head has the right numbers, but the axes are not in the order (H, d, d_k).",
-        "Print the shape of one result, and name each of its axes.",
-    ),
+    "unpacked-axes-out-of-order",
+    "Each head has the right numbers, but the axes are not in the order (H, d, d_k).",
+    "Print the shape of one result, and name each of its axes.",
     heads_stay_second={".transpose(0, 1)": ""},
     laid_out_as_linear={"transpose(0, 1)": "permute(1, 2, 0)"},
 )
 edits.wrong(
-    Mistake(
-        "heads-not-unpacked",
-        "You return the three blocks whole.",
-        "Each still holds all the heads side by side. Give the heads an axis of their own.",
-    ),
+    "heads-not-unpacked",
+    "You return the three blocks whole.",
+    "Each still holds all the heads side by side. Give the heads an axis of their own.",
     only_chunks={".reshape(d, n_heads, -1)": "", ".transpose(0, 1)": ""},
 )
 edits.wrong(
-    Mistake(
-        "head-width-from-rows",
-        "You take the width of a block or a head from the number of rows.",
-        "That holds only where H·d_k equals d. The number of columns always tells you.",
-    ),
+    "head-width-from-rows",
+    "You take the width of a block or a head from the number of rows.",
+    "That holds only where H·d_k equals d. The number of columns always tells you.",
     reshapes_by_d={"n_heads, -1": "n_heads, d // n_heads"},
     slices_by_d={
         "W_attn.chunk(3, dim=1)": "W_attn[:, :d], W_attn[:, d : 2 * d], W_attn[:, 2 * d :]"

@@ -22,8 +22,15 @@ class Edit:
 class Edits:
     answers: tuple[Callable[..., Any], ...]
 
-    def wrong(self, mistake: Mistake, /, **edits: Mapping[str, str]) -> None:
-        """Each keyword is one way to make `mistake`: a wrong answer from each answer it fits."""
+    def wrong(self, mistake: Mistake | str, /, *texts: str, **edits: Mapping[str, str]) -> None:
+        """Each keyword is one way to make `mistake`: a wrong answer from each answer it fits.
+
+        Give a `Mistake`, or else its id, what was observed, and the advice.
+        """
+        if isinstance(mistake, str) and len(texts) == 2:
+            mistake = Mistake(mistake, *texts)
+        elif texts or not isinstance(mistake, Mistake):
+            raise TypeError("Start with a Mistake, or with an id, what was observed, and advice.")
         if not edits:
             raise TypeError(f'{mistake.id} needs an edit, as in name={{"old code": "new code"}}')
         for name, changes in edits.items():

@@ -84,8 +84,14 @@ def _unmarked_statements(code: bytes) -> list[ast.stmt]:
             value = statement.value
             if isinstance(value, ast.Call) and _is_marker(value.func):
                 statement.value = value.args[0]
-    # A bare call, such as one that lists edits, defines nothing.
-    return [statement for statement in statements if not isinstance(statement, ast.Expr)]
+    return [statement for statement in statements if not _lists_edits(statement)]
+
+
+def _lists_edits(statement: ast.stmt) -> bool:
+    """No part of any answer, even where its name is also that of a variable in one."""
+    value = getattr(statement, "value", None)
+    starts_edits = isinstance(value, ast.Call) and ast.unparse(value.func).endswith("edits_of")
+    return starts_edits or isinstance(statement, ast.Expr)
 
 
 def _is_marker(node: ast.expr) -> bool:

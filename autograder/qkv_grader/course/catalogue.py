@@ -105,7 +105,8 @@ def read_answers(path: Path) -> Catalogue:
                 found.flaws.append(f"{path.name}: {answer.name} is no valid Python: {line}")
     found.flaws += [
         f"{path.name}: the edit {edit.name} fits no right answer, or changes nothing. "
-        f"One answer must hold each of: {', '.join(f'`{piece}`' for piece in edit.changes)}"
+        f"One answer must hold each of: {', '.join(f'`{piece}`' for piece in edit.changes)}. "
+        "There, a tuple always has its brackets."
         for edit, fitted in fits.items()
         if not fitted
     ]

@@ -40,7 +40,11 @@ def _pattern(piece: str) -> str:
     spellings = [piece]
     # That drops spare brackets and commas, as it did in the answer.
     with contextlib.suppress(SyntaxError):
-        spellings.append(ast.unparse(ast.parse(_dedented(piece))))
+        code = _dedented(piece).strip()
+        usual = ast.unparse(ast.parse(code))
+        # Brackets that come or go at the ends could be those of a call: `a, b` in `f(a, b)`.
+        if usual.startswith("(") == code.startswith("("):
+            spellings.append(usual)
     return "|".join(dict.fromkeys(map(_with_any_spacing, spellings)))
 
 
