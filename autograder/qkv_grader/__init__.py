@@ -2,8 +2,9 @@
 
 from qkv_grader import kit_host
 from qkv_grader.released import former_names
+from qkv_grader.version import VERSION
 
-__version__ = "0.2.0"
+__version__ = VERSION
 
 former_names.install()
 kit_host.register()

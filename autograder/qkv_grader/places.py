@@ -6,6 +6,8 @@ import qkv
 
 PACKAGE = Path(__file__).resolve().parent
 KIT = Path(qkv.__file__).resolve().parent
+# The small lesson that `qkv new` copies.
+STARTER = PACKAGE / "starter"
 # Where a wheel has the stock course, laid out as an instructor's is.
 IN_WHEEL = PACKAGE / "stock"
 

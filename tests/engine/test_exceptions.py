@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from qkv.diagnosis.exceptions import plain_words, slip_behind
+from qkv.diagnosis.exceptions import mistake_behind, plain_words
 from qkv.running.calls import STUDENT_MODULE, run
 from qkv_grader.authoring import call
 
@@ -18,7 +18,7 @@ def failure(expression, header="x, t, mask=None"):
 
 
 @pytest.mark.parametrize(
-    ("expression", "slip"),
+    ("expression", "mistake"),
     [
         ("max(x)", "array-as-condition"),
         ("t if t else 0", "array-as-condition"),
@@ -48,12 +48,12 @@ def failure(expression, header="x, t, mask=None"):
         ("np.sum()", None),
     ],
 )
-def test_an_exception_names_its_slip_or_none(expression, slip):
-    assert getattr(slip_behind(failure(expression)), "id", None) == slip
+def test_an_exception_names_its_mistake_or_none(expression, mistake):
+    assert getattr(mistake_behind(failure(expression)), "id", None) == mistake
 
 
 def test_a_changed_def_line():
-    assert slip_behind(failure("x", header="x")).id == "changed-signature"
+    assert mistake_behind(failure("x", header="x")).id == "changed-signature"
 
 
 @pytest.mark.parametrize(

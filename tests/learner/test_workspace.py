@@ -37,7 +37,7 @@ def started_engines(monkeypatch):
 
 
 def progress(workspace, course=COURSE):
-    with grading.Grader() as grader:
+    with grading.FileGrader() as grader:
         return course_progress(course, Workspace.read(workspace), grader)
 
 

@@ -9,10 +9,10 @@ import pytest
 import torch
 from numpy.testing import assert_allclose
 from qkv.drivers.counterexample import MAX_TOKENS, verdict
+from qkv_grader.graders.lesson_02_symmetry import grader
 from scipy.special import softmax
 
 from qkv_grader.course import stock_course
-from qkv_grader.graders.lesson_02_symmetry import grader
 
 
 @pytest.fixture(scope="module")

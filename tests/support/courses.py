@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 
 from qkv_grader.course import Course
-from qkv_grader.course.yaml_text import Document
+from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.nbgrader.create import create_course
 from support.notebooks import to_bytes
 
@@ -63,7 +63,7 @@ def submit(course, student, assignment_id, work, timestamp=None, name=None):
 def edit_config(course, change):
     """`change` edits course.yaml's data in place. Gives the course as it then is."""
     path = course.root / "course.yaml"
-    data = Document(path).data
+    data = YamlDocument(path).data
     change(data)
     path.write_text(yaml.safe_dump(data, allow_unicode=True), encoding="utf-8")
     return Course(course.root)

@@ -1,4 +1,4 @@
-"""Slips that raise the same exception in every exercise, so that the exception names them."""
+"""Mistakes that raise the same exception in every exercise, so that the exception names them."""
 
 import re
 
@@ -90,7 +90,7 @@ UNHANDLED_NONE = Mistake(
 )
 
 # Each pattern is searched for in "Kind: text".
-SLIPS = {
+BY_MESSAGE = {
     ARRAY_AS_CONDITION: r"truth value of an array|Boolean value of Tensor with more",
     ARRAY_AS_NUMBER: r"can be converted to (a )?Python scalar|cannot be converted to Scalar"
     r"|can only convert an array of size 1",
@@ -119,12 +119,14 @@ PRODUCT_SHAPES = (
 ENTRYWISE_SHAPES = r"could not be broadcast together|must match the size of tensor"
 
 
-def slip_behind(error: Failure) -> Mistake | None:
+def mistake_behind(error: Failure) -> Mistake | None:
     # With no line of the student's in the traceback, the call itself was refused.
     if error.kind == "TypeError" and not error.line and re.search(CALL_REFUSED, error.text):
         return CHANGED_SIGNATURE
     text = f"{error.kind}: {error.text}"
-    return next((slip for slip, pattern in SLIPS.items() if re.search(pattern, text)), None)
+    return next(
+        (mistake for mistake, pattern in BY_MESSAGE.items() if re.search(pattern, text)), None
+    )
 
 
 def plain_words(error: Failure) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from qkv import mistakes
 from qkv.diagnosis.compare import agrees, difference, is_numeric
-from qkv.diagnosis.exceptions import UNCALLED, slip_behind
+from qkv.diagnosis.exceptions import UNCALLED, mistake_behind
 from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Outcome
 from qkv.running.values import Opaque, arrays_in, identical
@@ -44,13 +44,17 @@ def diagnose(
     if not wrong:
         return None
     first = next((trial for trial in wrong if trial.rule == first_broken), wrong[0])
-    return _catalogued(trials, suspects, first_broken) or _slip(first) or _general(trials, first)
+    return (
+        _catalogued(trials, suspects, first_broken)
+        or _from_exception(first)
+        or _general(trials, first)
+    )
 
 
-def _slip(trial: Trial) -> Mistake | None:
+def _from_exception(trial: Trial) -> Mistake | None:
     if error := trial.got.error:
         # A driver's own line can raise too, on a result that it did not expect.
-        return slip_behind(error) if error.line or not trial.case.driver else None
+        return mistake_behind(error) if error.line or not trial.case.driver else None
     return UNCALLED if Opaque("builtin_function_or_method") in _opaque_parts(trial) else None
 
 

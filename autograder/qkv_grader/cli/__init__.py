@@ -4,11 +4,13 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
 from qkv_grader.cli import author, instructor, learner, lms
 from qkv_grader.errors import UserError
+from qkv_grader.version import VERSION
 
 app = typer.Typer(
     help="Learn and teach why attention projects one input into Q, K and V.",
@@ -17,14 +19,37 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"qkv-course {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
 command: Callable[..., None]
 for command, summary in learner.COMMANDS.items():
     app.command(help=summary, rich_help_panel="For learners")(command)
-for command in (instructor.init, instructor.grade, instructor.demo, author.handout):
+for command in (
+    instructor.init,
+    instructor.grade,
+    instructor.upgrade,
+    instructor.demo,
+    author.handout,
+):
     app.command(rich_help_panel="For instructors")(command)
 for name, run in lms.COMMANDS.items():
     app.command(name, rich_help_panel="For instructors")(run)
-for command in (author.build, author.verify):
+for command in (author.new, author.build, author.verify):
     app.command(rich_help_panel="For authors")(command)
 
 

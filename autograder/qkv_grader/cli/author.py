@@ -11,13 +11,40 @@ Assignments = Annotated[
 ]
 
 
+def new(
+    assignment: Annotated[str, typer.Argument(metavar="ID", help="Its name, such as hw1.")],
+    lesson: Annotated[
+        str | None, typer.Option("--from", metavar="LESSON", help="The stock lesson to copy.")
+    ] = None,
+) -> None:
+    """Add a small working lesson to grow from, or a stock lesson under your own name."""
+    from qkv_grader.course import open_course
+    from qkv_grader.nbgrader.create import add_lesson
+
+    course = add_lesson(open_course(), assignment, lesson)
+    notebook, folder = course.assignment(assignment).path, course.lesson(assignment).folder
+    print(
+        f"Added {assignment} to course.yaml. Its files:\n"
+        f"  {os.path.relpath(notebook)}   text, solutions, keys and points\n"
+        f"  {os.path.relpath(folder)}{os.sep}   rules, mistakes and right answers\n"
+        f"After an edit, run `qkv build {assignment}` and `qkv verify {assignment}`."
+    )
+
+
 def build(assignments: Assignments = None) -> None:
     """Regenerate release/ and the visible checks from source/."""
     from qkv_grader.course import open_course
     from qkv_grader.publish.build import build_course
+    from qkv_grader.submission.cells.demonstrations import cut_demonstrations
 
-    for path in build_course(open_course(), assignments):
+    course = open_course()
+    for path in build_course(course, assignments):
         print(f"Built {path}")
+        if cut := cut_demonstrations(course.assignment(path.stem).notebook["cells"]):
+            print(
+                f"  Left out, for waiting on an exercise that is gone: {', '.join(cut)}.\n"
+                "  See whether the text around them still speaks of them."
+            )
 
 
 def verify(

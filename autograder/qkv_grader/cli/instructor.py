@@ -82,6 +82,17 @@ def grade(
         raise typer.Exit(1)
 
 
+def upgrade(
+    apply: Annotated[bool, typer.Option("--apply", help="Take the package's lessons.")] = False,
+) -> None:
+    """Show how the package's lessons differ from the course's, and whose marks would move."""
+    from qkv_grader.course import open_course
+    from qkv_grader.upgrade import upgrade_course
+
+    if not upgrade_course(open_course(), apply):
+        raise typer.Exit(1)
+
+
 def demo(
     directory: Annotated[
         Path, typer.Argument(metavar="[DIR]", help="Where to make the course.")

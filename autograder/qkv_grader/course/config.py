@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from qkv_grader.course import quantities
-from qkv_grader.course.yaml_text import Document, Location
+from qkv_grader.course.yaml_text import Location, YamlDocument
 from qkv_grader.errors import UserError
 
 CONFIG_FILE = "course.yaml"
@@ -142,7 +142,7 @@ class CourseConfig(Section):
 
 
 def read_config(path: Path) -> CourseConfig:
-    document = Document(path)
+    document = YamlDocument(path)
     if not isinstance(document.data, dict):
         raise UserError(f"{path} needs lines such as `seed: ...` and `assignments:`.")
     try:
@@ -245,7 +245,7 @@ def _unknown_key(location: Location) -> str:
     return f"there is no such key. {did_you_mean(key, keys)}The keys here are: {', '.join(keys)}."
 
 
-def _describe(document: Document, location: Location, advice: str) -> str:
+def _describe(document: YamlDocument, location: Location, advice: str) -> str:
     line = document.line_of(location)
     key = ".".join(part for part in location if isinstance(part, str))
     return f"{document.path}{f', line {line}' if line else ''}: `{key}`: {advice}"

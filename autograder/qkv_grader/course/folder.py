@@ -12,6 +12,7 @@ from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Assignment, read_assignment
 from qkv_grader.errors import UserError
 from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
+from qkv_grader.released import archive
 
 
 class Course:
@@ -48,9 +49,9 @@ class Course:
         assignment_id = self.resolve_id(assignment_id)
         if assignment_id not in self._assignments:
             path = self.notebook_path("source", assignment_id)
-            lesson = self.lesson(assignment_id)
             self._assignments[assignment_id] = replace(
-                read_assignment(assignment_id, path), lesson=lesson
+                read_assignment(assignment_id, path),
+                lesson_folder=self.lesson(assignment_id).folder,
             )
         return self._assignments[assignment_id]
 
@@ -72,11 +73,23 @@ class Course:
 
     def fingerprint(self, assignment_id: str) -> str:
         """Changes whenever the same file could get another result. Policy is no part of it."""
+        graders = repr(self.lesson(assignment_id).code).encode()
+        return self._digest(assignment_id, _grading_code_digest(), [graders])
+
+    def valid_fingerprints(self, assignment_id: str) -> set[str]:
+        """Those of results that stand. Version 0.1.0's do, until the course takes a copy."""
+        valid, lesson = {self.fingerprint(assignment_id)}, self.lesson(assignment_id)
+        if not lesson.origin:
+            own = [path.read_bytes() for path in sorted(lesson.folder.glob("[!_.]*.py"))]
+            graders = archive.grader_code(assignment_id) + own
+            valid.add(self._digest(assignment_id, archive.CODE_DIGEST, graders))
+        return valid
+
+    def _digest(self, assignment_id: str, engine: bytes, graders: list[bytes]) -> str:
         settings = (self.config.seed, self.config.language, self.config.limits.model_dump_json())
-        digest = hashlib.sha256(repr(settings).encode() + _grading_code_digest())
-        digest.update(self.assignment(assignment_id).path.read_bytes())
-        digest.update(repr(self.lesson(assignment_id).code).encode())
-        return digest.hexdigest()
+        notebook = self.assignment(assignment_id).path.read_bytes()
+        parts = [repr(settings).encode(), engine, notebook, *graders]
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def find_course(start: Path) -> Course | None:

@@ -51,7 +51,12 @@ class Assignment:
     questions: list[Question]
     # The instructor's own auto-graded cells, and their points, by grade_id.
     own_tests: dict[str, float]
-    lesson: Lesson
+    # The course's folder for it. Without a course, the package's.
+    lesson_folder: Path | None = None
+
+    @property
+    def lesson(self) -> Lesson:
+        return Lesson(self.lesson_folder) if self.lesson_folder else stock_lesson(self.id)
 
     @property
     def title(self) -> str:
@@ -174,8 +179,8 @@ def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -
             own_tests[name] = float(marks["points"])
     exercises.sort(key=lambda exercise: list(cells).index(exercise.name))
     setup = text_of(cells.get(SETUP_ID, {}))
-    questions, lesson = _questions(cells), stock_lesson(assignment_id)
-    return Assignment(assignment_id, path, notebook, setup, exercises, questions, own_tests, lesson)
+    questions = _questions(cells)
+    return Assignment(assignment_id, path, notebook, setup, exercises, questions, own_tests)
 
 
 def is_quiz_answer(cell: Cell) -> bool:

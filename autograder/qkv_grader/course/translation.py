@@ -37,7 +37,8 @@ def translate_notebook(
 
 def translate_assignment(source: Assignment, language: str) -> Assignment:
     notebook = translate_notebook(source.notebook, source.id, language, source.lesson)
-    return replace(parse_assignment(source.id, source.path, notebook), lesson=source.lesson)
+    translated = parse_assignment(source.id, source.path, notebook)
+    return replace(translated, lesson_folder=source.lesson_folder)
 
 
 def translate(text: str, assignment_id: str, language: str, lesson: Lesson | None = None) -> str:

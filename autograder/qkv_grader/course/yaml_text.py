@@ -16,14 +16,15 @@ MAX_DEPTH = 20
 Location = tuple[str | int, ...]
 
 
-class Document:
+class YamlDocument:
     """The data of a file, and the line on which each key stands."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lines: dict[Location, int] = {}
         self._values = 0
-        text = _decode(path).replace("\u00a0", " ").replace("\u3000", "  ")
+        self._text, self._encoding = _decode(path)
+        text = self._text.replace("\u00a0", " ").replace("\u3000", "  ")
         text = re.sub(r"\r\n?", "\n", text)
         # YAML forbids tabs as indentation only, but PyYAML trips on them anywhere.
         for number, line in enumerate(text.split("\n"), 1):
@@ -36,11 +37,38 @@ class Document:
             raise self._syntax_error(error, text) from None
         except (yaml.YAMLError, RecursionError):
             raise UserError(f"{path} is not YAML text. Save it as plain text in UTF-8.") from None
+        self._root: Any = node
         self.data: Any = self._read(node, ()) if node else None
 
     def line_of(self, location: Location) -> int | None:
         prefixes = (location[:length] for length in range(len(location), 0, -1))
         return next((self._lines[prefix] for prefix in prefixes if prefix in self._lines), None)
+
+    def with_entry(self, list_key: str, key: str, value: str) -> bytes:
+        """The file with `key: value` at the end of a top-level list, and otherwise as it is."""
+        node = next(child for name, child in self._root.value if name.value == list_key)
+        lines = re.findall(r"[^\r\n]*(?:\r\n?|\n|\Z)", self._text)
+        entry = f"{key}: '{value}'" if value == "null" else f"{key}: {value}"
+        if node.flow_style:
+            last = node.value[-1].end_mark if node.value else None
+            at = (last or node.start_mark).line
+            column = last.column if last else node.start_mark.column + 1
+            column = _column_as_typed(lines[at], column)
+            lines[at] = f"{lines[at][:column]}{', ' * bool(last)}{{{entry}}}{lines[at][column:]}"
+        else:
+            newline = found[0] if (found := re.search(r"\r\n?|\n", self._text)) else "\n"
+            indent = " " * node.start_mark.column
+            at = node.end_mark.line + bool(node.end_mark.index == self._root.end_mark.index)
+            at = min(at, len(lines))
+            # Comments at the margin introduce the next key. Indented ones belong to the last entry.
+            while re.match(r"\s*$|#|\.\.\.", lines[at - 1]):
+                at -= 1
+            before = "" if lines[at - 1].endswith(("\r", "\n")) else newline
+            lines.insert(at, f"{before}{indent}- {entry}{newline}")
+        try:
+            return "".join(lines).encode(self._encoding)
+        except UnicodeEncodeError:
+            raise UserError(f"{self.path} cannot hold {value!r}. Save it as UTF-8.") from None
 
     def _read(self, node: yaml.Node, location: Location) -> Any:
         self._values += 1
@@ -93,7 +121,13 @@ class Document:
         return UserError(f"{self.path}, line {line}: {message}")
 
 
-def _decode(path: Path) -> str:
+def _column_as_typed(line: str, column: int) -> int:
+    """The parser saw each full-width space as two."""
+    return next(at for at in range(len(line) + 1) if at + line[:at].count("\u3000") >= column)
+
+
+def _decode(path: Path) -> tuple[str, str]:
+    """The text, and its encoding."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -101,14 +135,14 @@ def _decode(path: Path) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than 1 MB, which is too large for a course's settings.")
-    encodings = ["utf-8-sig", "cp932", "cp1252"]
+    encodings = ["utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8", "cp932", "cp1252"]
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encodings = ["utf-16"]
     elif b"\0" in content[:2]:
         encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
     for encoding in encodings:
         try:
-            return content.decode(encoding)
+            return content.decode(encoding), encoding
         except UnicodeDecodeError:
             continue
     raise UserError(f"{path} is in an unknown encoding. Save it as UTF-8.")

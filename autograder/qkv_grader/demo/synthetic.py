@@ -1,5 +1,6 @@
 """Seeded, made-up submissions: right answers and catalogued mistakes."""
 
+import ast
 import json
 import random
 import re
@@ -9,7 +10,7 @@ from typing import TypeVar
 
 from qkv.checking.quiz_answers import OPTIONS
 from qkv_grader.course import Assignment, Course, Question
-from qkv_grader.course.catalogue import read_catalogue
+from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.course.source import grade_id, nbgrader_of, text_of
 from qkv_grader.nbgrader import layout
 from qkv_grader.submission.cells.release import released_text
@@ -39,10 +40,11 @@ def synthetic_class(
     }
     wrong: dict[str, list[tuple[str, str]]] = {}
     for entry in read_catalogue(course, assignment.id):
+        source = _with_own_helpers(entry)
         if entry.mistake:
-            wrong.setdefault(entry.exercise, []).append((entry.mistake.id, entry.source))
+            wrong.setdefault(entry.exercise, []).append((entry.mistake.id, source))
         else:
-            right[entry.exercise].append(entry.source)
+            right[entry.exercise].append(source)
 
     for number in range(1, students + 1):
         rng = random.Random(f"{seed} {assignment.id} {number}")
@@ -73,6 +75,20 @@ def write_class(
         (folder / f"{assignment_id}.ipynb").write_bytes(work.content)
         mistakes[work.student] = work.mistakes
     return mistakes
+
+
+def _with_own_helpers(entry: CataloguedAnswer) -> str:
+    """Otherwise a later answer's helper of the same name would undo this one's mistake."""
+    tree = ast.parse(entry.source)
+    helpers = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    helpers -= {entry.exercise, *(node.arg for node in ast.walk(tree) if isinstance(node, ast.arg))}
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name in helpers:
+            node.name += f"_for_{entry.exercise}"
+    for use in ast.walk(tree):
+        if isinstance(use, ast.Name) and use.id in helpers:
+            use.id += f"_for_{entry.exercise}"
+    return ast.unparse(tree) + "\n"
 
 
 def _popular(rng: random.Random, choices: list[Choice]) -> Choice:

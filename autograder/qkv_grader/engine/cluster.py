@@ -92,7 +92,8 @@ class Graders(distributed.WorkerPlugin):
     def __init__(self, course: Course, assignments: Sequence[str]) -> None:
         paths = [course.root / CONFIG_FILE]
         for name in assignments:
-            paths += [course.assignment(name).path, *course.root.glob(f"graders/{name}/*.*")]
+            own = course.root.glob(f"graders/{name}/*")
+            paths += [course.assignment(name).path, *filter(Path.is_file, own)]
         self._files = {
             path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths
         }

@@ -16,7 +16,7 @@ from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.course.names import binds, needed_for
 from qkv_grader.engine.launch import Cause, Launcher, Stopped, StudentProcess
-from qkv_grader.engine.students import Mark, stopped_verdict
+from qkv_grader.engine.students import Assessment, stopped_verdict
 from qkv_grader.engine.wire import pack
 from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.submission import Submission, for_instructor
@@ -106,7 +106,9 @@ class ConfinedStudent:
         line = self._line_of(failure)
         return point_at(failure.line, line) if line else ""
 
-    def or_rewound(self, name: str, mark: Mark, examine: Callable[[], Mark]) -> Mark:
+    def or_rewound(
+        self, name: str, mark: Assessment, examine: Callable[[], Assessment]
+    ) -> Assessment:
         if mark[0] == 1 or name not in self._reused:
             return mark
         self._rewound.add(name)

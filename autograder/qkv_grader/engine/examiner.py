@@ -14,7 +14,7 @@ from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Outcome, run
 from qkv_grader.engine.launch import Stopped
 from qkv_grader.engine.plugin import Grader, Rule, Session
-from qkv_grader.engine.students import Student
+from qkv_grader.engine.students import Examinee
 from qkv_grader.engine.wire import pack
 from qkv_grader.errors import UserError
 
@@ -80,12 +80,12 @@ class Examiner:
                     f"{example.rule!r}. Mend the solution or its grader."
                 )
 
-    def try_examples(self, student: Student) -> list[Trial]:
+    def try_examples(self, student: Examinee) -> list[Trial]:
         student.renew_time()
         return self._trials(self.examples, self._caller(student))
 
     def examine(
-        self, student: Student, public: list[Trial], quiet: bool = False
+        self, student: Examinee, public: list[Trial], quiet: bool = False
     ) -> tuple[float, Verdict]:
         """The share of the points earned, and why. `quiet` shows nothing that the answer said."""
         student.renew_time()
@@ -140,7 +140,7 @@ class Examiner:
             )
         return [Example(rule.text, case, outcome) for case, outcome in sitting.calls]
 
-    def _caller(self, student: Student) -> Callable[[Call], Outcome]:
+    def _caller(self, student: Examinee) -> Callable[[Call], Outcome]:
         return lambda case: student.call(self.name, case, self.grader.shortcuts)
 
     @staticmethod

@@ -16,7 +16,7 @@ from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.engine.examiner import Examiner
 from qkv_grader.engine.launch import Stopped
 from qkv_grader.engine.plugin import Session
-from qkv_grader.engine.students import Mark, Student, stopped_verdict
+from qkv_grader.engine.students import Assessment, Examinee, stopped_verdict
 from qkv_grader.errors import UserError
 
 # These are seen directly, on every call, and not by likeness to a wrong answer.
@@ -49,7 +49,7 @@ class Marker:
         return self._examiners[name]
 
     def mark(
-        self, student: Student, seed: str | None = None, only: Collection[str] | None = None
+        self, student: Examinee, seed: str | None = None, only: Collection[str] | None = None
     ) -> list[Item]:
         """With `only`, earlier exercises are examined just where those rely on them."""
         absent = {name: student.missing(name) for name in self._names}
@@ -87,7 +87,7 @@ class Marker:
             if only is None or exercise.name in only
         ]
 
-    def _try_examples(self, examiner: Examiner, student: Student) -> list[Trial] | Verdict:
+    def _try_examples(self, examiner: Examiner, student: Examinee) -> list[Trial] | Verdict:
         try:
             trials = examiner.try_examples(student)
         except Stopped as stop:
@@ -95,8 +95,8 @@ class Marker:
         return feedback.unfinished(examiner.name, trials, self._names) or trials
 
     def _with_corrections(
-        self, examiner: Examiner, student: Student, wrong: list[str], first: Mark
-    ) -> Mark:
+        self, examiner: Examiner, student: Examinee, wrong: list[str], first: Assessment
+    ) -> Assessment:
         with student.corrected(wrong, self.assignment.reference_code(before=examiner.name)):
             share, verdict = self._again(examiner, student)
         names = ", ".join(f"`{name}`" for name in wrong)
@@ -118,12 +118,12 @@ class Marker:
             verdict = first[1]
         return share, replace(verdict, message=f"{verdict.message}\n\n{note}")
 
-    def _again(self, examiner: Examiner, student: Student) -> Mark:
+    def _again(self, examiner: Examiner, student: Examinee) -> Assessment:
         return self._guarded(
             lambda: examiner.examine(student, examiner.try_examples(student), quiet=True)
         )
 
-    def _guarded(self, examine: Callable[..., Mark], *arguments: Any) -> Mark:
+    def _guarded(self, examine: Callable[..., Assessment], *arguments: Any) -> Assessment:
         try:
             return examine(*arguments)
         except Stopped as stop:

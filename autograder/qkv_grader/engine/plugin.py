@@ -30,7 +30,7 @@ UNUSED_PLUGINS = """cacheprovider capture doctest faulthandler junitxml logging 
     terminal threadexception unraisableexception warnings"""
 
 
-class Sitting(Protocol):
+class CallTarget(Protocol):
     """One answer under one rule: where a test's calls go."""
 
     seed: str
@@ -85,10 +85,10 @@ class Session:
             for rank, layer in enumerate(course.lesson(assignment).layers)
             for path in layer
         }
-        self._sitting: Sitting
+        self._sitting: CallTarget
         self._raised: BaseException | None = None
 
-    def run_test(self, rule: Rule, sitting: Sitting) -> BaseException | None:
+    def run_test(self, rule: Rule, sitting: CallTarget) -> BaseException | None:
         """What made the test fail, if it did."""
         self._sitting, self._raised = sitting, None
         runtestprotocol(rule.test, log=False)

@@ -12,10 +12,10 @@ from qkv_grader.course.config import Limits
 from qkv_grader.engine.inside.namespace import corrected, relied_on
 from qkv_grader.engine.launch import Cause
 
-Mark = tuple[float, Verdict]
+Assessment = tuple[float, Verdict]
 
 
-class Student(Protocol):
+class Examinee(Protocol):
     def missing(self, name: str) -> Verdict | None:
         """Why there is no answer to call, if there is none."""
 
@@ -30,7 +30,9 @@ class Student(Protocol):
     def corrected(self, names: list[str], code: str) -> contextlib.AbstractContextManager[None]:
         """Within it, the solutions in `code` stand in for the answers `names`."""
 
-    def or_rewound(self, name: str, mark: Mark, examine: Callable[[], Mark]) -> Mark:
+    def or_rewound(
+        self, name: str, mark: Assessment, examine: Callable[[], Assessment]
+    ) -> Assessment:
         """`mark`, or a better one with the meanings that later cells took from its names."""
 
 
@@ -59,7 +61,9 @@ class LiveStudent:
     def corrected(self, names: list[str], code: str) -> contextlib.AbstractContextManager[None]:
         return corrected(self._namespace, names, code)
 
-    def or_rewound(self, name: str, mark: Mark, examine: Callable[[], Mark]) -> Mark:
+    def or_rewound(
+        self, name: str, mark: Assessment, examine: Callable[[], Assessment]
+    ) -> Assessment:
         return mark
 
 

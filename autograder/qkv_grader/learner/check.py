@@ -10,7 +10,7 @@ from qkv.language import find_workspace, tr
 from qkv_grader.errors import UserError
 from qkv_grader.learner import display
 from qkv_grader.learner.contents import write_contents
-from qkv_grader.learner.grading import Grader
+from qkv_grader.learner.grading import FileGrader
 from qkv_grader.learner.progress import course_progress
 from qkv_grader.learner.targets import course_for, find_targets, without_blank_originals
 from qkv_grader.learner.terminal import console
@@ -33,7 +33,7 @@ def check(paths: Sequence[Path], assignment: str | None, as_json: bool, watch: b
     if not paths and not workspace:
         paths = _notebooks_here()
 
-    with Grader() as grader:
+    with FileGrader() as grader:
 
         def once() -> bool:
             if workspace and not paths:

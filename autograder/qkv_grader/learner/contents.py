@@ -9,8 +9,9 @@ from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import grade_id
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.learner.standing import first_open, is_question, is_started, tally, up_next
-from qkv_grader.learner.workspace import Workspace, replace_file
+from qkv_grader.learner.workspace import Workspace
 from qkv_grader.results import Result
+from qkv_grader.writing import replace_file
 
 CONTENTS_PAGE = "contents.md"
 SIGNATURE = "<!-- qkv contents page, version 1. It is rewritten as you work. -->"

@@ -16,14 +16,14 @@ FILES_PER_WORKER = 8
 MAX_WARM_ENGINES = 2
 
 
-class Grader:
+class FileGrader:
     """Keeps its engines until it is closed, so that a second check finds them warm."""
 
     def __init__(self) -> None:
         self._engines: dict[tuple[Path, tuple[str, ...]], Engine] = {}
         self._open = ExitStack()
 
-    def __enter__(self) -> "Grader":
+    def __enter__(self) -> "FileGrader":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -12,22 +12,22 @@ from qkv.results import Item
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import text_of
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.learner.grading import Grader
+from qkv_grader.learner.grading import FileGrader
 from qkv_grader.learner.targets import Target, read_file
 from qkv_grader.learner.workspace import (
     Workspace,
     digest,
     read_json,
     release_notebook,
-    replace_file,
 )
 from qkv_grader.results import Result
+from qkv_grader.writing import replace_file
 
 CACHE_FILE = ".qkv-progress.json"
 CACHE_VERSION = 1
 
 
-def course_progress(course: Course, workspace: Workspace, grader: Grader) -> list[Result]:
+def course_progress(course: Course, workspace: Workspace, grader: FileGrader) -> list[Result]:
     """The result of each assignment's saved notebook, in the course's order."""
     saved = read_json(workspace.root / CACHE_FILE)
     known = saved.get("results") if saved.get("version") == CACHE_VERSION else None

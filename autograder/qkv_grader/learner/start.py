@@ -7,14 +7,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from importlib import metadata
 from pathlib import Path
 
+from qkv.host import ENTRY_POINTS
 from qkv.language import LANGUAGES, current_language, find_workspace, tr, use_language
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.errors import UserError
 from qkv_grader.learner.contents import write_contents
 from qkv_grader.learner.display import next_step
-from qkv_grader.learner.grading import Grader
+from qkv_grader.learner.grading import FileGrader
 from qkv_grader.learner.progress import course_progress
 from qkv_grader.learner.terminal import say
 from qkv_grader.learner.watch import saves
@@ -36,12 +38,17 @@ def start(folder: Path | None, language: str | None, open_lab: bool) -> int:
     if language not in (None, *LANGUAGES):
         words = tr("There is no language {name}. Choose en or ja.")
         raise UserError(words.format(name=repr(language)))
+    if not metadata.entry_points(group=ENTRY_POINTS):
+        # An editable install keeps the entry points that it had before a `git pull`.
+        words = tr("The notebooks would not find their checks. In {folder}, run: {command}")
+        command = "python -m pip install -e ."
+        raise UserError(words.format(folder=stock_course().root, command=command))
     course = find_course(root) or stock_course()
     workspace = Workspace.read(root)
     workspace.language = language or workspace.language or current_language()
     use_language(workspace.language)
     _prepare(course, workspace)
-    with Grader() as grader:
+    with FileGrader() as grader:
 
         def refresh() -> str:
             results = course_progress(course, workspace, grader)

@@ -11,6 +11,7 @@ from qkv.language import LANGUAGES, WORKSPACE_FILE, find_workspace, tr, use_lang
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.course.translation import translate_notebook
 from qkv_grader.errors import UserError
+from qkv_grader.writing import as_json, replace_file
 
 WORKSPACE_VERSION = 1
 DEFAULT_FOLDER = "qkv-workspace"
@@ -61,7 +62,6 @@ class Workspace:
             language, lesson = self.language or "en", course.lesson(assignment_id)
             fresh = as_json(translate_notebook(release, assignment_id, language, lesson))
             if fresh != present:
-                path.parent.mkdir(parents=True, exist_ok=True)
                 replace_file(path, fresh)
                 self.handed_out[assignment_id] = digest(fresh)
                 written.append(assignment_id)
@@ -115,19 +115,5 @@ def read_json(path: Path) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def as_json(document: Any) -> bytes:
-    return (json.dumps(document, indent=1, ensure_ascii=False, sort_keys=True) + "\n").encode()
-
-
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """All of `content` or none of it, whatever interrupts."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

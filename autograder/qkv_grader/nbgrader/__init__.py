@@ -21,6 +21,7 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
     c.GenerateAssignment.preprocessors = [
         "nbgrader.preprocessors.IncludeHeaderFooter",
         "nbgrader.preprocessors.InstantiateTests",
+        "qkv_grader.publish.release.CutDemonstrations",
         "nbgrader.preprocessors.LockCells",
         "qkv_grader.publish.release.ClearAnswers",
         "nbgrader.preprocessors.ClearOutput",

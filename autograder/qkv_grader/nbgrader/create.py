@@ -1,17 +1,19 @@
-"""`qkv init`: a course folder of the instructor's own."""
+"""`qkv init` and `qkv new`: a course folder of the instructor's own, and a further lesson in it."""
 
-import json
+import re
 import secrets
 from pathlib import Path
 
 from qkv_grader.course import Course, stock_course
 from qkv_grader.course.config import CONFIG_FILE, Limits, read_config
-from qkv_grader.course.translation import translate_notebook
+from qkv_grader.course.copying import copy_lesson
+from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.errors import UserError
 from qkv_grader.nbgrader import layout
 from qkv_grader.nbgrader.gradebook import transaction
 from qkv_grader.nbgrader.structure import sync_structure
 from qkv_grader.nbgrader.terminal import tell
+from qkv_grader.writing import replace_file
 
 _COURSE_YAML = """\
 version: 1
@@ -107,19 +109,62 @@ def create_course(
 
     course = Course(root)
     for name in course.assignment_ids:
-        path = course.notebook_path("source", name)
-        if name in stock.assignment_ids and not path.exists():
-            notebook = translate_notebook(stock.assignment(name).notebook, name, settings.language)
-            _add(path, json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True) + "\n")
-    ours = [name for name in course.assignment_ids if layout.uses_engine(course, name)]
-    if unbuilt := [name for name in ours if not course.notebook_path("release", name).exists()]:
+        if name in stock.assignment_ids and not course.notebook_path("source", name).exists():
+            copy_lesson(name, name, settings.language).write(course, name)
+    _make_ready(
+        course, [name for name in course.assignment_ids if layout.uses_engine(course, name)]
+    )
+    return course
+
+
+def add_lesson(course: Course, assignment_id: str, stock_name: str | None = None) -> Course:
+    """A copy of a stock lesson, or else the starter. Gives the course as it then is."""
+    stock = stock_course()
+    stock_id = stock.resolve_id(stock_name) if stock_name else None
+    _require_unused(course, assignment_id)
+    if assignment_id in stock.assignment_ids:
+        if stock_id not in (None, assignment_id):
+            raise UserError(
+                f"{assignment_id} is another stock lesson's id. Choose one of your own."
+            )
+        stock_id = assignment_id
+    path = course.root / CONFIG_FILE
+    listed = YamlDocument(path).with_entry("assignments", "id", assignment_id)
+    copy_lesson(stock_id, assignment_id, course.config.language).write(course, assignment_id)
+    replace_file(path, listed)
+    course = Course(course.root)
+    _make_ready(course, [assignment_id])
+    return course
+
+
+def _require_unused(course: Course, assignment_id: str) -> None:
+    if not re.fullmatch(r"[^\W_][\w-]{0,63}", assignment_id):
+        raise UserError(
+            f"{assignment_id!r} cannot be an id. Use up to 64 letters, digits, `-` and `_`, "
+            "and start with a letter or a digit, as in hw1."
+        )
+    # Some file systems ignore case.
+    wanted = assignment_id.casefold()
+    if wanted in map(str.casefold, course.assignment_ids):
+        raise UserError(f"{CONFIG_FILE} already lists {assignment_id}. Choose another id.")
+    for parent in (course.root / "source", course.lesson(assignment_id).folder.parent):
+        for path in parent.glob("*"):
+            if path.name.casefold() == wanted:
+                raise UserError(
+                    f"{path} exists. Choose another id, or list this one under `assignments` in "
+                    f"{CONFIG_FILE} to use it as it is."
+                )
+
+
+def _make_ready(course: Course, ids: list[str]) -> None:
+    if unbuilt := [name for name in ids if not course.notebook_path("release", name).exists()]:
         from qkv_grader.publish.build import build_course
 
         build_course(course, unbuilt)
-    with transaction(course) as db:
-        for name in ours:
-            sync_structure(db, course, name)
-    return course
+    if not course.is_stock:
+        with transaction(course) as db:
+            for name in ids:
+                sync_structure(db, course, name)
 
 
 def _course_yaml(stock: Course, ids: list[str], language: str) -> str:
@@ -138,10 +183,7 @@ def _add(path: Path, text: str) -> bool:
     """Writes a whole file or none, unless it exists."""
     if path.exists():
         return False
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(text.encode())
-    draft.replace(path)
+    replace_file(path, text.encode())
     return True
 
 

@@ -88,7 +88,7 @@ def _pending(
     course: Course, assignment_id: str, students: list[str], force: bool
 ) -> dict[Key, str]:
     """The digest of each submission that needs grading."""
-    graders, pending = course.fingerprint(assignment_id), {}
+    graders, pending = course.valid_fingerprints(assignment_id), {}
     own_notebooks = layout.own_notebooks(course, assignment_id)
     for student in students:
         source = layout.submitted(course, student, assignment_id)
@@ -100,7 +100,7 @@ def _pending(
                 (folder / f"{name}.ipynb").unlink(missing_ok=True)
         work = stored.work_digest(source, course.config.limits)
         earlier = stored.read_stored(folder)
-        is_current = earlier and (earlier.work, earlier.graders) == (work, graders)
+        is_current = earlier and earlier.work == work and earlier.graders in graders
         if force or not is_current or (earlier and earlier.result.message.startswith(OUR_FAULT)):
             pending[assignment_id, student] = work
         else:

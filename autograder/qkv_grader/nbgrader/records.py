@@ -131,7 +131,7 @@ class _Ledger:
         self.structure = sync_structure(db, course, assignment_id)
         self.policy = Policy(course, assignment_id)
         self.cell_of = graded_items(course.assignment(assignment_id))
-        self.graders = course.fingerprint(assignment_id)
+        self.graders = course.valid_fingerprints(assignment_id)
         self.students = students_in(db)
 
     def record(self, student: str) -> Record:
@@ -163,7 +163,7 @@ class _Ledger:
             return replace(record, problem="It has not been graded yet. Run `qkv grade`.")
         if stored.work != work_digest(folder, self.course.config.limits):
             return replace(record, problem="It has changed since it was graded. Run `qkv grade`.")
-        if stored.graders != self.graders:
+        if stored.graders not in self.graders:
             return replace(record, problem="Its graders have changed. Run `qkv grade`.")
         return self._settle(replace(record, notebook=graded / f"{self.id}.ipynb"), stored)
 

@@ -19,7 +19,7 @@ _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCe
 
 
 @dataclass(frozen=True)
-class Cell:
+class GradebookCell:
     """A gradebook cell. A manually graded answer is two: one for its score, one for its comment."""
 
     id: str
@@ -36,7 +36,7 @@ class Structure:
     id: str
     # Row ids by name. The one that the engine grades is named as the assignment is.
     notebooks: dict[str, str]
-    cells: list[Cell]
+    cells: list[GradebookCell]
 
     @property
     def max_score(self) -> float:
@@ -75,7 +75,7 @@ def sync_structure(
         [row["id"]],
     )
     notebooks = db.execute("SELECT name, id FROM notebook WHERE assignment_id = ?", [row["id"]])
-    return Structure(row["id"], dict(notebooks), [Cell(*cell) for cell in cells])
+    return Structure(row["id"], dict(notebooks), [GradebookCell(*cell) for cell in cells])
 
 
 def prepare(assignment: Assignment) -> Any:

@@ -10,6 +10,7 @@ from nbgrader.nbgraderformat import ValidationError
 from qkv_grader.course import Assignment
 from qkv_grader.course.source import grade_id, is_quiz_answer
 from qkv_grader.errors import UserError
+from qkv_grader.submission.cells.demonstrations import cut_demonstrations
 
 
 class ClearAnswers(preprocessors.ClearSolutions):
@@ -22,8 +23,20 @@ class ClearAnswers(preprocessors.ClearSolutions):
         return super().preprocess_cell(cell, resources, cell_index)
 
 
+class CutDemonstrations(preprocessors.NbGraderPreprocessor):
+    """Leaves out those that wait for an exercise which the notebook no longer has."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        left = cut_demonstrations(nb.cells)
+        nb.cells = [cell for cell in nb.cells if left.get(grade_id(cell)) != ""]
+        for cell in nb.cells:
+            cell.source = left.get(grade_id(cell), cell.source)
+        return nb, resources
+
+
 # generate_assignment's steps, less those that need a gradebook or a kernel.
 STEPS = (
+    CutDemonstrations,
     preprocessors.LockCells,
     ClearAnswers,
     preprocessors.ClearOutput,

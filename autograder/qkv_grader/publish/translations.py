@@ -11,12 +11,13 @@ from babel.messages.pofile import write_po
 from qkv.language import LANGUAGES, translations_in
 from qkv_grader.authoring.calls import DRIVERS_FILE
 from qkv_grader.course import stock_course
+from qkv_grader.course.copying import starter
 from qkv_grader.course.source import text_of
 from qkv_grader.course.translation import map_prose
-from qkv_grader.places import KIT, PACKAGE
+from qkv_grader.places import KIT, PACKAGE, STARTER
 
 # The functions whose string arguments a learner reads, and which arguments those are.
-MARKED = {"tr": slice(0, 1), "rule": slice(0, 1), "Mistake": slice(1, 3)}
+MARKED = {"tr": slice(0, 1), "rule": slice(0, 1), "Mistake": slice(1, 3), "wrong": slice(1, 3)}
 NOTICE = "# Model-translated. `make translations` generates each msgid; edit only the msgstr.\n"
 
 
@@ -25,9 +26,9 @@ def wanted(language: str) -> dict[Path, list[str]]:
     course, texts = stock_course(), {}
     drivers = _summaries((KIT / "drivers").glob("*.py"))
     in_kit = texts[KIT / "locale" / f"{language}.po"] = _in_files(KIT.rglob("*.py")) + drivers
-    program = _in_files(PACKAGE.rglob("*.py"))
+    program = _in_files(path for path in PACKAGE.rglob("*.py") if path.parent != STARTER)
     texts[PACKAGE / "locale" / f"{language}.po"] = [t for t in program if t not in in_kit]
-    for assignment in course.assignments():
+    for assignment in [*course.assignments(), starter()]:
         lesson = assignment.lesson
         code = [text_of(c) for c in assignment.notebook["cells"] if c["cell_type"] == "code"]
         public = [text for source in code for text in _in_code(source)]
@@ -57,7 +58,7 @@ def _in_files(paths: Iterable[Path]) -> list[str]:
 def _in_code(source: str) -> Iterator[str]:
     calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
     for node in sorted(calls, key=lambda node: (node.lineno, node.col_offset)):
-        if shown := MARKED.get(getattr(node.func, "id", "")):
+        if shown := MARKED.get(getattr(node.func, "id", getattr(node.func, "attr", ""))):
             named = [k.value for k in node.keywords if k.arg in ("observed", "advice", "text")]
             for argument in [*node.args[shown], *named]:
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):

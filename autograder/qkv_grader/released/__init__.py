@@ -1,1 +1,1 @@
-"""What keeps programs and courses that were made with version 0.1.0 working."""
+"""What keeps courses and programs of version 0.1.0 working."""

@@ -8,7 +8,7 @@ from qkv_grader.submission.cells.match import match_cells
 from qkv_grader.submission.cells.quiz import read_answers
 from qkv_grader.submission.cells.rebuild import notebook_of, settle_answer_cells
 from qkv_grader.submission.cells.template import template_of
-from qkv_grader.submission.cells.undo_damage import mend_cells, restore_missing_cells
+from qkv_grader.submission.cells.undo_damage import restore_missing_cells, undo_damage
 from qkv_grader.submission.code.definitions import find_definitions, note_code_repairs
 from qkv_grader.submission.code.program import code_cells, plan
 from qkv_grader.submission.identify import refuse_unrelated
@@ -24,7 +24,7 @@ def read_submission(
     draft = Draft(template_of(assignment), document.cells, document.is_script, document.repairs)
     if not document.is_script:
         match_cells(draft)
-    mend_cells(draft)
+    undo_damage(draft)
     restore_missing_cells(draft)
     note_code_repairs(draft)
     definitions = find_definitions(draft)

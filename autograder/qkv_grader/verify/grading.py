@@ -1,12 +1,14 @@
 """Checks that grade: solutions pass, stubs and tricks earn nothing, mistakes get their names."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qkv.checking.checks import try_examples
 from qkv.results import Item
-from qkv_grader.course import Course
+from qkv_grader.course import Assignment, Course
 from qkv_grader.course.catalogue import CataloguedAnswer, open_catalogue
+from qkv_grader.course.names import binds
 from qkv_grader.engine import Engine, Job
 from qkv_grader.publish.examples import Frozen
 from qkv_grader.publish.release import release_text
@@ -75,6 +77,11 @@ def catalogue(course: Course, frozen: Frozen, engine: Engine, seeds: int) -> Pro
         under = "" if seed == course.config.seed else f"Under the seed {seed}, "
         for (path, entry), item in zip(entries.items(), items, strict=True):
             flaw = _flaw(entry, item)
+            if flaw and (helper := _exercise_as_helper(entry, assignment)):
+                flaw += (
+                    f" Marking replaces its helper `{helper}` by the solution of that exercise. "
+                    f'Give the helper another name, and mark it @right("{helper}").'
+                )
             if not flaw and scores.setdefault(path, item.score) != item.score:
                 flaw = "gets another score. Construct the case that decides it."
             if flaw:
@@ -112,6 +119,14 @@ def _flaw(entry: CataloguedAnswer, item: Item) -> str | None:
             f"apart, or let them share one Mistake.{'' if item.mistake else _why([item])}"
         )
     return None
+
+
+def _exercise_as_helper(entry: CataloguedAnswer, assignment: Assignment) -> str | None:
+    edited = {
+        name for text in entry.rewritten.values() for s in ast.parse(text).body for name in binds(s)
+    }
+    others = (exercise.name for exercise in assignment.exercises if exercise.name != entry.exercise)
+    return next((name for name in others if name in edited), None)
 
 
 def _visible_flaw(entry: CataloguedAnswer, frozen: Frozen) -> str | None:

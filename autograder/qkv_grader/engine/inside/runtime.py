@@ -11,6 +11,7 @@ import os
 import sys
 import traceback
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -105,8 +106,8 @@ class Runtime:
         name: str,
         case: dict[str, Any],
         shortcuts: list[str],
-        drivers: list[str],
         rewound: bool,
+        drivers: Sequence[str] = (),
     ) -> dict[str, Any]:
         for source in drivers:
             add_source(source)

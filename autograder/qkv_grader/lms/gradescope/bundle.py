@@ -10,7 +10,7 @@ from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
 from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.course.source import grade_id, nbgrader_of
-from qkv_grader.places import KIT, PACKAGE
+from qkv_grader.places import KIT, PACKAGE, stock_lessons
 
 SETTINGS_FILE = "autograder.json"
 SETTINGS_VERSION = 1
@@ -34,7 +34,9 @@ def bundle_files(course: Course, assignment_id: str) -> dict[str, bytes]:
         files |= _tree(course.root / step / assignment_id, f"course/{step}/{assignment_id}")
     for package in (KIT, PACKAGE):
         files |= _tree(package, f"package/{package.name}")
-    return {name: content for name, content in files.items() if _is_needed(name)}
+    files = {name: content for name, content in files.items() if _is_needed(name)}
+    # They lie beneath a course with no copy, and an instructor's grader may borrow their drivers.
+    return files | _tree(stock_lessons(), f"package/{PACKAGE.name}/stock/graders")
 
 
 def automatic_points(course: Course, assignment_id: str) -> float:
@@ -76,5 +78,5 @@ def _tree(folder: Path, prefix: str) -> dict[str, bytes]:
 
 
 def _is_needed(name: str) -> bool:
-    # A wheel holds the stock course, whose solutions would only be one more copy to guard.
+    # A wheel holds the stock notebooks, whose solutions would only be one more copy to guard.
     return not name.startswith(f"package/{PACKAGE.name}/stock/")

@@ -35,7 +35,7 @@ _EXPORTED_CELL_MAGIC = re.compile(
 
 
 @dataclass(eq=False)
-class Cell:
+class SubmittedCell:
     kind: str
     text: str
     # Counted from 1, as handed in. 0 for a script, and for a cell that repair added.
@@ -51,7 +51,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Document:
-    cells: list[Cell]
+    cells: list[SubmittedCell]
     is_script: bool
     repairs: list[str]
 
@@ -92,7 +92,7 @@ def _script(content: bytes, name: str) -> Document:
     return Document(_script_cells(text.replace("\x00", "")), True, repairs)
 
 
-def _script_cells(text: str) -> list[Cell]:
+def _script_cells(text: str) -> list[SubmittedCell]:
     """One cell, but for the cell magics whose code an export has quoted or commented out."""
     cells, lines_before = [], 0
     for position, part in enumerate(_EXPORTED_CELL_MAGIC.split(text, maxsplit=100)):
@@ -103,7 +103,7 @@ def _script_cells(text: str) -> list[Cell]:
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 magic, _, body = ast.literal_eval(part.partition("run_cell_magic")[2])
                 code = _tidy(f"%%{magic}\n{body}")
-        cells.append(Cell("code", "\n" * lines_before + code))
+        cells.append(SubmittedCell("code", "\n" * lines_before + code))
         lines_before += part.count("\n")
     return cells
 
@@ -177,7 +177,7 @@ def _is_too_deep(data: Any) -> bool:
     return True
 
 
-def _cell(data: dict[str, Any], number: int) -> Cell:
+def _cell(data: dict[str, Any], number: int) -> SubmittedCell:
     metadata = _mapping(data.get("metadata"))
     kind = str(data.get("cell_type", "code")).lower()
     text = _tidy(_joined(data.get("source", data.get("input"))))
@@ -193,7 +193,9 @@ def _cell(data: dict[str, Any], number: int) -> Cell:
         }
         for name, bundle in _mapping(data.get("attachments")).items()
     }
-    return Cell(kind, text, number, grade_id if isinstance(grade_id, str) else "", ids, attachments)
+    return SubmittedCell(
+        kind, text, number, grade_id if isinstance(grade_id, str) else "", ids, attachments
+    )
 
 
 def _mapping(value: Any) -> dict[str, Any]:

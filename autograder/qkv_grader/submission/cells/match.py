@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from qkv.language import tr
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.quiz import assigns
 from qkv_grader.submission.cells.template import Role, Slot, fenced_code
@@ -36,7 +36,7 @@ def _unmatched(draft: Draft) -> list[Slot]:
     return [slot for slot in draft.template.slots if slot not in matched]
 
 
-def _free(draft: Draft) -> list[Cell]:
+def _free(draft: Draft) -> list[SubmittedCell]:
     return [cell for cell in draft.cells if cell not in draft.slots and cell.text.strip()]
 
 
@@ -131,7 +131,7 @@ def _start_of_gap(draft: Draft, slot: Slot) -> int:
     return max(earlier, default=(0, 0))[1]
 
 
-def _gap(draft: Draft, start: int) -> list[Cell]:
+def _gap(draft: Draft, start: int) -> list[SubmittedCell]:
     """The student's own cells from `start` to the next released one."""
     cells = []
     for cell in draft.cells[start:]:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from qkv.language import tr
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, place
 from qkv_grader.submission.cells.template import Role, Slot
 from qkv_grader.submission.code.statements import Statement
 from qkv_grader.submission.code.syntax import Code, read_code
 from qkv_grader.submission.model import for_instructor
 
-Parser = Callable[[Cell], Code]
+Parser = Callable[[SubmittedCell], Code]
 
 _LOOKALIKES = str.maketrans("“”‘’「」【】", "\"\"''[][]")
 _ONLY_NUMBERS = re.compile(r"[\[(\"']*\d[\d\s,、.\"')\]]*")
@@ -26,7 +26,7 @@ _WRAPPERS = {"array", "asarray", "tensor", "list", "tuple", "set", "sorted", "in
 
 @dataclass(frozen=True)
 class Answer:
-    cell: Cell
+    cell: SubmittedCell
     line: int
     text: str
     value: Any
@@ -48,7 +48,9 @@ def read_answers(draft: Draft) -> dict[Slot, Answer]:
     return answers
 
 
-def _answer(draft: Draft, slot: Slot, texts: dict[Cell, str], parse: Parser) -> Answer | None:
+def _answer(
+    draft: Draft, slot: Slot, texts: dict[SubmittedCell, str], parse: Parser
+) -> Answer | None:
     own = {cell: text for cell, text in texts.items() if draft.slots.get(cell) is slot}
     if answer := _last_assignment(slot.name, own, parse):
         last = _last_assignment(slot.name, texts, parse)
@@ -74,7 +76,7 @@ def _plain(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
-def _last_assignment(name: str, texts: dict[Cell, str], parse: Parser) -> Answer | None:
+def _last_assignment(name: str, texts: dict[SubmittedCell, str], parse: Parser) -> Answer | None:
     """None, as released, is no answer and hides none."""
     for cell in reversed(texts):
         if name not in texts[cell]:
@@ -155,7 +157,7 @@ def _literal(text: str) -> Any:
     return value if all(isinstance(part, int | float | str) for part in parts) else text
 
 
-def _stray_lines(draft: Draft, slot: Slot, texts: dict[Cell, str]) -> list[Answer]:
+def _stray_lines(draft: Draft, slot: Slot, texts: dict[SubmittedCell, str]) -> list[Answer]:
     """Lines of an answer cell that name a number but assign to no question."""
     found = []
     for cell, text in texts.items():

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from qkv.language import tr
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing, place
 from qkv_grader.submission.cells.quiz import Answer
 from qkv_grader.submission.cells.template import Role, Slot
@@ -52,12 +52,12 @@ def settle_answer_cells(
     return attempts
 
 
-def _may_stand_in(draft: Draft, cell: Cell, slot: Slot) -> bool:
+def _may_stand_in(draft: Draft, cell: SubmittedCell, slot: Slot) -> bool:
     # A scratch cell that became a question's cell would override the other answers in it.
     return not draft.is_script and cell not in draft.slots and slot.role is not Role.QUESTION
 
 
-def _is_blank(draft: Draft, slot: Slot, cell: Cell) -> bool:
+def _is_blank(draft: Draft, slot: Slot, cell: SubmittedCell) -> bool:
     if slot.role is Role.QUESTION or slot.is_untouched(cell.text):
         return True
     if cell.kind != "code" or not slot.asks_for:

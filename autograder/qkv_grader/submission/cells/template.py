@@ -16,6 +16,7 @@ from qkv_grader.course.source import (
     text_of,
 )
 from qkv_grader.course.translation import translate_notebook
+from qkv_grader.submission.cells.demonstrations import cut_demonstrations
 from qkv_grader.submission.cells.release import released_text
 from qkv_grader.submission.code.statements import Statement
 from qkv_grader.submission.code.syntax import read_code
@@ -47,6 +48,8 @@ class Slot:
     kind: str
     text: str
     source: Cell
+    # A demonstration of a removed exercise. Only work from before the removal has it.
+    is_withdrawn: bool = False
 
     @property
     def is_answer(self) -> bool:
@@ -91,6 +94,7 @@ class Slot:
 class Template:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
+        self._cut = cut_demonstrations(assignment.notebook["cells"])
         self.slots = [
             self._slot(position, cell) for position, cell in enumerate(assignment.notebook["cells"])
         ]
@@ -148,7 +152,8 @@ class Template:
         role = self._role(cell)
         name = "" if role is Role.PLAIN else grade_id(cell)
         text = released_text(cell) if name else text_of(cell)
-        return Slot(position, role, name, cell["cell_type"], text, cell)
+        left = self._cut.get(name)
+        return Slot(position, role, name, cell["cell_type"], left or text, cell, left == "")
 
     def _role(self, cell: Cell) -> Role:
         marks, name = nbgrader_of(cell), grade_id(cell)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from qkv.language import tr
 from qkv_grader.course.source import nbgrader_of, text_of
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing
 from qkv_grader.submission.cells.template import Role, Slot, fenced_code
 from qkv_grader.submission.code.syntax import is_other_language, read_code
@@ -15,7 +15,7 @@ from qkv_grader.submission.model import for_instructor
 _MAX_PIECES = 20
 
 
-def mend_cells(draft: Draft) -> None:
+def undo_damage(draft: Draft) -> None:
     _restore_locked_cells(draft)
     _restore_types(draft)
     _join_split_code(draft)
@@ -54,7 +54,7 @@ def _restore_locked_cells(draft: Draft) -> None:
         draft.note(message.format(names=listing(changed)))
 
 
-def _additions(draft: Draft, cell: Cell, slot: Slot) -> str:
+def _additions(draft: Draft, cell: SubmittedCell, slot: Slot) -> str:
     if cell.kind != "code" or slot.kind != "code":
         return _added_text(draft, cell, slot)
     lines = cell.text.split("\n")
@@ -71,7 +71,7 @@ def _additions(draft: Draft, cell: Cell, slot: Slot) -> str:
     return "\n".join(lines) if has_more else ""
 
 
-def _added_text(draft: Draft, cell: Cell, slot: Slot) -> str:
+def _added_text(draft: Draft, cell: SubmittedCell, slot: Slot) -> str:
     versions = [slot.text]
     if slot.kind != "code":
         versions += [text for text, one in draft.template.translations.items() if one is slot]
@@ -120,14 +120,14 @@ def _join_split_code(draft: Draft) -> None:
                     break
 
 
-def _is_cut_short(draft: Draft, cell: Cell) -> bool:
+def _is_cut_short(draft: Draft, cell: SubmittedCell) -> bool:
     code = draft.code(cell)
     if code.faults:
         return any(fault.name for fault in code.faults)
     return bool(code.statements) and code.statements[-1].is_unfinished_definition
 
 
-def _continuations(draft: Draft, cell: Cell) -> Iterator[Cell]:
+def _continuations(draft: Draft, cell: SubmittedCell) -> Iterator[SubmittedCell]:
     """The cells right below that make no sense by themselves."""
     start = draft.cells.index(cell) + 1
     for piece in draft.cells[start : start + _MAX_PIECES]:
@@ -168,7 +168,9 @@ def _revive_definitions(draft: Draft) -> None:
         if text.split() == cell.text.split():
             cell.kind = "code"
         else:
-            draft.cells.insert(draft.cells.index(cell) + 1, Cell("code", text, cell.number))
+            draft.cells.insert(
+                draft.cells.index(cell) + 1, SubmittedCell("code", text, cell.number)
+            )
         for name in sorted(found & missing):
             _note_retyped(draft, name)
         missing -= found
@@ -198,7 +200,7 @@ def _drop_spare_copies(draft: Draft) -> None:
 def restore_missing_cells(draft: Draft) -> None:
     """Put back the read-only cells that are gone, and support cells that stand too late."""
     present = {draft.slots.get(cell) for cell in draft.cells}
-    locked = [slot for slot in draft.template.slots if slot.is_locked]
+    locked = [slot for slot in draft.template.slots if slot.is_locked and not slot.is_withdrawn]
     for slot in sorted(locked, key=lambda slot: slot.role is not Role.SUPPORT):
         if slot not in present:
             insert_cell(draft, slot, slot.text)
@@ -215,7 +217,7 @@ def restore_missing_cells(draft: Draft) -> None:
         draft.note_layout(message.format(names=listing(gone)))
 
 
-def insert_cell(draft: Draft, slot: Slot, text: str) -> Cell:
+def insert_cell(draft: Draft, slot: Slot, text: str) -> SubmittedCell:
     """Support goes as early as it can, so that answers may use it; anything else goes late."""
     placed = [(i, draft.slots[c].position) for i, c in enumerate(draft.cells) if c in draft.slots]
     index = max((i + 1 for i, position in placed if position < slot.position), default=0)
@@ -224,7 +226,7 @@ def insert_cell(draft: Draft, slot: Slot, text: str) -> Cell:
         index = min([index, *later])
     else:
         index = min((i for i in later if i >= index), default=len(draft.cells))
-    cell = Cell(slot.kind, text)
+    cell = SubmittedCell(slot.kind, text)
     draft.cells.insert(index, cell)
     draft.slots[cell] = slot
     return cell

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from qkv.language import tr
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing, place
 from qkv_grader.submission.cells.template import Role
 from qkv_grader.submission.code.statements import Statement
@@ -15,7 +15,7 @@ _MAX_LISTED_FAULTS = 5
 
 @dataclass(frozen=True)
 class Definition:
-    cell: Cell
+    cell: SubmittedCell
     part: Statement | Fault
 
     @property

@@ -4,14 +4,14 @@ import builtins
 import re
 
 from qkv_grader.course.source import text_of
-from qkv_grader.submission.cells.document import Cell
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.template import Role, Slot
 from qkv_grader.submission.code.definitions import Definition
 from qkv_grader.submission.code.statements import Statement, code_of
 from qkv_grader.submission.model import CodeCell
 
-Step = tuple[Cell, str]
+Step = tuple[SubmittedCell, str]
 
 _WRITTEN_MODULE = re.compile(r"\s*%%(?:write)?file +(?:-a +)?(?:\./)?(\w+)\.py *(?=\n)")
 _AS_MODULE = (
