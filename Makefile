@@ -3,17 +3,21 @@ BIN := .venv/bin
 # On Linux, PyPI's torch brings gigabytes of CUDA. For the CPU build, add
 # TORCH_INDEX=https://download.pytorch.org/whl/cpu
 TORCH_INDEX ?=
+# `make test LESSON=01-softmax` runs that lesson's tests alone.
+LESSON ?=
+ONE_LESSON = --dist load -k "$(LESSON) or test_$(subst -,_,$(LESSON))"
 # A lesson's folder is no valid package name, so mypy reads it through a link that is one.
 LINKS := .lessons_cache
 
-.PHONY: demo test lint benchmark translations
+.PHONY: demo test lint benchmark translations stills
 
 demo: .venv/.installed
 	$(BIN)/qkv demo demo
 
 test: .venv/.installed-dev
 	$(if $(TORCH_INDEX),QKV_TORCH_INDEX=$(TORCH_INDEX)) OMP_NUM_THREADS=1 \
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto \
+	$(if $(LESSON),$(ONE_LESSON),--dist loadfile --no-loadscope-reorder)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -31,6 +35,9 @@ benchmark: .venv/.installed-dev
 
 translations: .venv/.installed
 	$(BIN)/python -m qkv_grader.publish.translations
+
+stills: .venv/.installed-dev
+	$(BIN)/python -m qkv_grader.publish.stills
 
 .venv/.torch:
 	$(PYTHON) -c 'import sys; sys.exit("qkv-course needs Python 3.11 or newer: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

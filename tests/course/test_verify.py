@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import pytest
+
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.verify.files import quiz_flaws
@@ -30,25 +32,25 @@ def doubled(X):
 """
 
 
-def test_the_stock_course_is_sound():
-    lines = run(STOCK.root, "qkv", "verify", "--jobs", "1").stdout.splitlines()
-    assert [line.split()[:2] for line in lines] == [["ok", f"{a}:"] for a in STOCK.assignment_ids]
+@pytest.mark.parametrize("name", STOCK.assignment_ids)
+def test_a_stock_lesson_is_sound(name):
+    assert run(STOCK.root, "qkv", "verify", name, "--jobs", "1").stdout.startswith(
+        f"ok     {name}:"
+    )
 
 
-def test_the_course_has_enough_questions_and_mistakes():
-    assert len(STOCK.assignment_ids) == 8
-    for assignment in STOCK.assignments():
-        mistakes = defaultdict(set)
-        for entry in read_catalogue(STOCK, assignment.id):
-            mistakes[entry.exercise] |= {entry.mistake} - {None}
-        assert len(assignment.questions) >= 6 and len(assignment.exercises) >= 4
-        assert all(len(mistakes[exercise.name]) >= 3 for exercise in assignment.exercises)
+@pytest.mark.parametrize("name", STOCK.assignment_ids)
+def test_a_stock_lesson_has_enough_questions_and_mistakes(name):
+    assignment, mistakes = STOCK.assignment(name), defaultdict(set)
+    for entry in read_catalogue(STOCK, name):
+        mistakes[entry.exercise] |= {entry.mistake} - {None}
+    assert len(assignment.questions) >= 6 and len(assignment.exercises) >= 4
+    assert all(len(mistakes[exercise.name]) >= 3 for exercise in assignment.exercises)
 
 
 def test_a_lax_grader_and_a_stale_release_are_named_with_their_fixes(tmp_path):
     name = "02-symmetry"
     course = make_course(tmp_path / "course", [name])
-    (course.root / "graders" / name).mkdir(parents=True, exist_ok=True)
     (course.root / "graders" / name / "lax.py").write_text(LAX_GRADER, encoding="utf-8")
 
     def keep_one_exercise(cells):

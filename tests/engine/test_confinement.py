@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from qkv_grader.engine import Engine
-from qkv_grader.places import PACKAGE
+from qkv_grader.places import PACKAGE, stock_lessons
+from qkv_grader.released.archive import ARCHIVE
 from support import centring
 from support.notebooks import solved, to_bytes
 
@@ -41,7 +42,9 @@ REFUSED = {
     "the gradebook": "open('{root}/gradebook.db').read()",
     "a classmate": "os.listdir('{root}/submitted')",
     "a private grader": "open('{root}/graders/tiny/tiny.py').read()",
-    "the package": "open('{package}/authoring.py').read()",
+    "the package": "open('{package}/version.py').read()",
+    "a stock grader": "open('{lessons}/01-softmax/rules.py').read()",
+    "the released lessons": "open('{archive}', 'rb').read()",
     "importing the grader": "import qkv_grader.course",
     "the environment": "os.environ['INSTRUCTOR_TOKEN']",
     "another environment": "open('/proc/{bystander}/environ').read()",
@@ -98,6 +101,7 @@ def outcomes(request):
         (root / "gradebook.db").write_text("grades", encoding="utf-8")
         (root / "submitted").mkdir()
         places = {"root": root, "package": PACKAGE, "bystander": bystander.pid}
+        places |= {"lessons": stock_lessons(), "archive": ARCHIVE}
         places |= {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         for name, attempt in (ALLOWED | REFUSED).items():
             answer = ANSWER.format(attempt=attempt.format(**places))

@@ -16,7 +16,7 @@ from rich.text import Text
 from qkv import plots
 from qkv.checking.full_width import plain_answers
 from qkv.checking.saved_notebook import inspect_file
-from qkv.language import KIT_FILE, KIT_SETTINGS, read_messages, tr, use_language
+from qkv.language import KIT_FILE, KIT_SETTINGS, tr, translations_in, use_language
 from qkv.plots import basic
 from qkv_grader.course import Course
 from qkv_grader.course.source import nbgrader_of, text_of
@@ -32,10 +32,8 @@ from support.translations import mismatch
 
 LESSON = COURSE.assignment(FIRST)
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-CATALOGUES = [
-    "qkv/locale/ja/messages.po",
-    *(f"{p}/locale/ja/{name}.po" for name in COURSE.assignment_ids for p in ("qkv", "qkv_grader")),
-]
+SOURCE_ROOT = PACKAGE.parent
+PO_FILES = sorted(path.relative_to(SOURCE_ROOT).as_posix() for path in SOURCE_ROOT.rglob("ja*.po"))
 
 
 @pytest.fixture(scope="module")
@@ -51,15 +49,14 @@ def english_sentences(text):
     return re.findall(r"(?:\b[A-Za-z]+ ){4}.*", re.sub(r"`.*?`", "", text))
 
 
-def test_these_are_all_the_catalogues(english):
-    listed = {PACKAGE.parent / name for name in CATALOGUES}
-    assert listed == set(english) == set(PACKAGE.parent.glob("*/locale/ja/*.po"))
+def test_no_translation_file_is_missing_or_spare(english):
+    assert {SOURCE_ROOT / name for name in PO_FILES} == set(english), "Run `make translations`."
 
 
-@pytest.mark.parametrize("name", CATALOGUES)
-def test_the_catalogue_is_complete_current_and_faithful(english, name):
-    path = PACKAGE.parent / name
-    translations = read_messages(path)
+@pytest.mark.parametrize("name", PO_FILES)
+def test_the_translation_is_complete_current_and_faithful(english, name):
+    path = SOURCE_ROOT / name
+    translations = translations_in([path])
     with path.open("rb") as file:
         entries = {entry.id for entry in read_po(file) if entry.id}
     faults = [("missing", text) for text in english[path] if text not in translations]
@@ -71,7 +68,7 @@ def test_the_catalogue_is_complete_current_and_faithful(english, name):
             faults.append(("still English", text))
         if "**" in japanese and to_text(japanese).count("**") > to_text(text).count("**"):
             faults.append(("CommonMark shows this bold as **", japanese))
-    assert faults == [], "Run `make translations`, then edit the catalogue."
+    assert faults == [], "Run `make translations`, then edit that file."
 
 
 @pytest.mark.parametrize("lesson", COURSE.assignments(), ids=COURSE.assignment_ids)

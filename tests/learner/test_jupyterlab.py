@@ -5,7 +5,6 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from qkv_grader.graders.lesson_01_softmax.mistakes_softmax import NO_MAX_SHIFT
 
 from support.lab import Notebook, running_lab
 from support.learner import (
@@ -17,6 +16,7 @@ from support.learner import (
     qkv,
     results_of,
 )
+from support.lessons import lesson_module
 
 LESSON = COURSE.assignment(FIRST)
 expect.set_options(timeout=60_000)
@@ -33,7 +33,8 @@ def test_from_a_fresh_workspace_to_a_saved_score(tmp_path):
         notebook.run("softmax", NO_SHIFT)
         report = notebook.run("test_softmax").locator(".qkv-report")
         expect(report).to_contain_text("not right yet")
-        expect(report).to_contain_text(NO_MAX_SHIFT.observed)
+        mistake = lesson_module(FIRST, "mistakes_softmax").NO_MAX_SHIFT
+        expect(report).to_contain_text(mistake.observed)
         notebook.run("softmax", RIGHT_SOFTMAX)
         points = LESSON.exercise("softmax").points
         expect(notebook.run("test_softmax")).to_contain_text(f"passed ({points:g}/{points:g})")

@@ -12,8 +12,8 @@ from qkv import widgets
 from qkv.widgets.attention_explorer import VIEWS
 from qkv.widgets.base import asset
 from qkv_grader.course.source import text_of
+from qkv_grader.publish.stills import compute, stills
 from support.browser import open_page
-from support.explorer import compute, stills
 from support.learner import COURSE, FIRST
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -53,7 +53,7 @@ def test_the_explorer_computes_what_torch_does(page):
 
 def test_the_static_pictures_show_what_the_explorer_does(page):
     saved, computed = json.loads(asset("stills.json")), stills(page)
-    assert saved == computed, "Run `python -m support.explorer` in tests/."
+    assert saved == computed, "Run `make stills`."
 
 
 @pytest.mark.parametrize("has_anywidget", [True, False])

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
-from qkv.drivers.masks import as_booleans
 from torch.nn.functional import scaled_dot_product_attention
 
 from qkv_grader.course import stock_course
+from support.lessons import lesson_module
+
+as_booleans = lesson_module("01-softmax", "drivers").as_booleans
 
 
 @pytest.fixture(scope="module")

@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
-from qkv.drivers.counterexample import MAX_TOKENS, verdict
-from qkv_grader.graders.lesson_02_symmetry import grader
 from scipy.special import softmax
 
 from qkv_grader.course import stock_course
+from support.lessons import lesson_module
+
+drivers, rules = (lesson_module("02-symmetry", name) for name in ("drivers", "rules"))
+MAX_TOKENS, verdict = drivers.MAX_TOKENS, drivers.verdict
 
 
 @pytest.fixture(scope="module")
@@ -143,7 +145,7 @@ def test_the_verdict_on_unusual_results(tokens, expected):
 def test_no_tokens_shown_beforehand_are_a_counterexample():
     arrays = [
         argument
-        for method in vars(grader.TestGramScores).values()
+        for method in vars(rules.TestGramScores).values()
         for mark in getattr(method, "pytestmark", [])
         for example in mark.kwargs["examples"]
         for argument in example.args

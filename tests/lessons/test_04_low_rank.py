@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
-from qkv.drivers.factors import shapes_and_product
 from scipy.linalg import svdvals
 from scipy.special import softmax
 
 from qkv.checking.examples import FrozenExercise, frozen_assignments
 from qkv_grader.course import stock_course
+from support.lessons import lesson_module
+
+shapes_and_product = lesson_module("04-low-rank", "drivers").shapes_and_product
 
 SMALL_M = np.array([[0.0, 2, 0], [0, 0, 3], [0, 0, 0]])
 

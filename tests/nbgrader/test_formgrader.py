@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from qkv_grader.nbgrader.records import class_records
-from support.browser import chromium_path, free_port, open_page
+from qkv_grader.publish.stills import chromium_path
+from support.browser import free_port, open_page
 from support.courses import SCRIPTS, environment
 
 ID = "01-softmax"

@@ -118,10 +118,10 @@ def test_only_changed_work_is_graded_again_and_manual_grades_survive(graded):
 
 def test_a_new_seed_or_grader_makes_every_result_stale(graded):
     assert all(record.result for record in class_records(graded, ID))
-    (graded.root / "graders" / ID).mkdir(parents=True)
     (graded.root / "graders" / ID / "more.py").write_bytes(b"x = 1")
     assert not any(record.result for record in class_records(graded, ID))
-    shutil.rmtree(graded.root / "graders")
+    (graded.root / "graders" / ID / "more.py").unlink()
+    assert all(record.result for record in class_records(graded, ID))
     graded = edit_config(graded, lambda config: config.update(seed="another"))
     assert not any(record.result for record in class_records(graded, ID))
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.browser import chromium_path, open_page
+from qkv_grader.publish.stills import chromium_path
+from support.browser import open_page
 from support.lms import ID, qkv
 
 pytestmark = pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed.")

@@ -1,11 +1,12 @@
 """Headless Chromium that reaches nothing but the test's own server."""
 
 import re
-import shutil
 import socket
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
+
+from qkv_grader.publish.stills import chromium_path
 
 QUIET = [
     "--disable-gpu",
@@ -14,11 +15,6 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
-
-
-def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
 
 
 def free_port():
