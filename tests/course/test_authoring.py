@@ -5,11 +5,20 @@ import re
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from support.courses import edit_source, make_course, run, submit
+from support.environments import fresh_environment
 from support.notebooks import new_cell, position, solved
 
 NAME = "01-softmax"
 GUIDE = Path(__file__).parents[2] / "docs" / "authoring.md"
+BUFFERED = """\
+kept = {}
+def row_norms(X):
+    out = kept.setdefault(X.shape, np.zeros(X.shape[:-1]))
+    out[...] = (X**2).sum(-1) ** 0.5
+    return out"""
 
 
 def graded_cell(name, source, kind="code", **marks):
@@ -19,11 +28,13 @@ def graded_cell(name, source, kind="code", **marks):
 
 
 def test_a_private_exercise_and_question(tmp_path):
-    blocks = re.findall(r"(?s)```(?:python|markdown)\n(.*?)```", GUIDE.read_text(encoding="utf-8"))
-    answer, check, grader, question, key = blocks
+    guide = GUIDE.read_text(encoding="utf-8")
+    answer, check, *files, question, key = re.findall(
+        r"(?s)```(?:python|markdown)\n(.*?)```", guide
+    )
     course = make_course(tmp_path / "course")
-    (course.root / "graders" / NAME).mkdir(parents=True, exist_ok=True)
-    (course.root / "graders" / NAME / "row_norms.py").write_text(grader, encoding="utf-8")
+    for name, code in zip(re.findall(r"Save .* as `(.*)`:", guide), files, strict=True):
+        (course.root / name).write_text(code, encoding="utf-8")
 
     def add(cells):
         place = position({"cells": cells}, "test_quiz")
@@ -41,7 +52,14 @@ def test_a_private_exercise_and_question(tmp_path):
 
     with zipfile.ZipFile(course.root / "release" / NAME / "qkv-kit.zip") as kit:
         everything = b"".join(map(kit.read, kit.namelist()))
-    assert b"You return squared lengths." in everything and b"squared_lengths" not in everything
+    assert b"You return squared lengths." in everything and b"def twice" in everything
+    assert b"np.sqrt(squares)" not in everything and b"into_a_buffer" not in everything
+
+    program = f"import numpy as np\nfrom qkv import check\n{BUFFERED}\ncheck('row_norms')"
+    python = fresh_environment(tmp_path / "venv", ["numpy"])
+    variables = {"PYTHONPATH": str(course.root / "release" / NAME / "qkv-kit.zip")}
+    said = run(tmp_path, python, "-c", program, variables=variables).stdout
+    assert "A second call overwrites" in said and "called on X and then on 2 X" in said
 
     assignment = course.assignment(NAME)
     squares = "def row_norms(X):\n    return np.einsum('...d,...d->...', X, X)"
@@ -49,6 +67,11 @@ def test_a_private_exercise_and_question(tmp_path):
     submit(
         course, "student-002", NAME, solved(assignment, row_norms=squares, q_length="q_length=3")
     )
-    right, wrong = json.loads(run(course.root, "qkv", "grade", "--json").stdout)["results"]
+    submit(course, "student-003", NAME, solved(assignment, row_norms=BUFFERED))
+    right, wrong, buffered = json.loads(run(course.root, "qkv", "grade", "--json").stdout)[
+        "results"
+    ]
     assert right["score"] == right["max_score"] == wrong["score"] + 4
     assert [item["mistake"] for item in wrong["items"] if item["mistake"]] == ["no-root"]
+    assert [item["mistake"] for item in buffered["items"] if item["mistake"]] == ["shared-result"]
+    assert buffered["score"] == pytest.approx(right["score"] - 3 / 5)

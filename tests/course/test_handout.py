@@ -123,11 +123,15 @@ def test_it_holds_no_solution_and_no_grader(course, files):
     lines = [line for assignment in course.assignments() for line in solution_lines(assignment)]
     assert len(lines) > 40
     assert [line for line in lines if line in everything] == []
-    assert not re.search(r"BEGINSOLUTION|BEGINHIDDEN|grade_cell|@wrong|@rule", everything)
+    assert not re.search(r"BEGINSOLUTION|BEGINHIDDEN|grade_cell|@wrong|@rule|edits_of", everything)
     exercises = {e.name for assignment in course.assignments() for e in assignment.exercises}
     for name, text in files.items():
         if name.endswith(".py"):
             assert not exercises & {getattr(node, "name", "") for node in ast.parse(text).body}
+
+
+def test_it_never_names_the_full_package(files):
+    assert [name for name, text in files.items() if "qkv_grader" in text] == []
 
 
 def test_it_holds_no_seed_and_no_key_even_as_a_hash(course, files):

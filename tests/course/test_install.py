@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from qkv_grader.version import VERSION
+from support.courses import run
 from support.environments import fresh_environment
 
 ROOT = Path(__file__).parents[2]
@@ -39,6 +41,9 @@ def test_the_demo_runs(tmp_path, origin):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
+    (metadata,) = (tmp_path / "venv").glob(f"lib/*/*/qkv_course-{VERSION}.dist-info")
+    assert "License-Expression: MIT" in (metadata / "METADATA").read_text(encoding="utf-8")
+    assert (metadata / "licenses" / "LICENSE").is_file()
     assert "student-003" in done.stdout
     assert (tmp_path / done.stdout.split("browser: ")[-1].strip()).is_file()
 
@@ -49,3 +54,7 @@ def test_help_imports_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "torch", "nbgrader", "nbformat", "pytest", "pydantic", "jinja2"}
+
+
+def test_it_says_its_version(tmp_path):
+    assert run(tmp_path, "qkv", "--version").stdout == f"qkv-course {VERSION}\n"

@@ -1,11 +1,14 @@
 """`qkv verify` passes the stock course, and names each kind of flaw in an edited one."""
 
+import re
 from collections import defaultdict
 
 import pytest
 
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
+from qkv_grader.course.copying import starter
+from qkv_grader.course.source import text_of
 from qkv_grader.verify.files import quiz_flaws
 from qkv_grader.verify.mutants import mutants_of
 from support.courses import edit_source, make_course, run
@@ -46,6 +49,17 @@ def test_a_stock_lesson_has_enough_questions_and_mistakes(name):
         mistakes[entry.exercise] |= {entry.mistake} - {None}
     assert len(assignment.questions) >= 6 and len(assignment.exercises) >= 4
     assert all(len(mistakes[exercise.name]) >= 3 for exercise in assignment.exercises)
+
+
+def test_lessons_import_only_what_stays_public():
+    """A course's copy of a lesson must go on working under later packages."""
+    public = r"qkv(\.(mistakes|drivers|plots)(\.\w+)?)?|qkv_grader\.(cells|authoring(\.\w+)?)"
+    lessons = [*STOCK.assignments(), starter()]
+    code = [path.read_text("utf-8") for one in lessons for path in one.lesson.files("*.py")]
+    code += [text_of(cell) for one in lessons for cell in one.notebook["cells"]]
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (qkv[\w.]*)", "\n".join(code)))
+    assert "qkv_grader.authoring" in imported
+    assert [name for name in imported if not re.fullmatch(public, name)] == []
 
 
 def test_a_lax_grader_and_a_stale_release_are_named_with_their_fixes(tmp_path):

@@ -80,7 +80,7 @@ def test_importing_the_widgets_loads_nothing_heavy():
     code = "import sys, qkv.widgets; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "qkv.widgets" in loaded
-    assert not loaded & {"anywidget", "IPython", "matplotlib", "numpy", "qkv_grader"}
+    assert not loaded & {"anywidget", "IPython", "matplotlib", "numpy", "qkv_grader.course"}
 
 
 def test_each_lesson_has_a_player_for_its_own_quiz():

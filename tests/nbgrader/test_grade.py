@@ -193,7 +193,7 @@ def test_odd_files_beside_the_work_change_nothing(fresh, graded_class):
 
 def test_messages_from_the_main_process_are_in_the_language_of_the_course(fresh, monkeypatch):
     words = {"The submission holds no notebook.": "ノートブックがありません。"}
-    monkeypatch.setattr("qkv.language._catalogue", lambda *_: words)
+    monkeypatch.setattr("qkv.language._all_translations", lambda *_: words)
     fresh = edit_config(fresh, lambda config: config.update(language="ja"))
     (fresh.root / "submitted" / "empty" / ID).mkdir(parents=True)
     grade_class(fresh, jobs=1)

@@ -9,11 +9,7 @@ from sqlalchemy import text
 from qkv_grader.course import Course, stock_course
 from qkv_grader.errors import UserError
 from qkv_grader.nbgrader.create import create_course
-from support.courses import environment, make_course, nbgrader, open_gradebook, run
-
-
-def files_in(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from support.courses import environment, files_in, make_course, nbgrader, open_gradebook, run
 
 
 def test_a_second_init_restores_what_is_missing_and_changes_nothing_else(fresh):

@@ -91,7 +91,7 @@ def test_the_zips_have_each_lms_s_layout(course):
 
 
 def test_a_page_speaks_the_courses_language(course, monkeypatch):
-    monkeypatch.setattr(language, "_catalogue", lambda *_: {"Your answer": "あなたの解答"})
+    monkeypatch.setattr(language, "_all_translations", lambda *_: {"Your answer": "あなたの解答"})
     course = edit_config(course, lambda data: data.update(language="ja"))
     qkv(course, "grade", "--jobs", 1, code=1)
     language.use_language("en")

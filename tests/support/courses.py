@@ -38,6 +38,10 @@ def copy_course(course, path):
     return Course(shutil.copytree(course.root, path))
 
 
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def edit_source(course, assignment_id, change):
     """`change` edits the list of source cells in place. Gives the course as it then is."""
     path = course.notebook_path("source", assignment_id)

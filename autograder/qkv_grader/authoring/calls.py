@@ -13,7 +13,7 @@ from qkv.running import calls
 from qkv.running.driver_code import add_source
 from qkv.running.values import plain
 
-DRIVERS_FILE = "drivers.py"
+DRIVERS_FILES = "drivers*.py"
 NOT_IN_KIT = re.compile(r"(?m)^\s*(from|import) +(\.|qkv_grader\b).*")
 
 
@@ -44,10 +44,10 @@ def _public_name(function: Callable[..., Any]) -> str:
     if module.__name__.startswith("qkv.drivers"):
         return f"{module.__name__}:{name}"
     file = Path(module.__file__ or "")
-    if file.name != DRIVERS_FILE or getattr(module, name, None) is not function:
+    if not file.match(DRIVERS_FILES) or getattr(module, name, None) is not function:
         raise ValueError(
-            f"{name} must be a top-level function of the lesson's {DRIVERS_FILE}. "
-            "Students get that file, and no other."
+            f"{name} must be a top-level function of a file such as drivers.py. "
+            f"Students get the lesson's {DRIVERS_FILES}, and no other code."
         )
     source = importlib.util.decode_source(file.read_bytes())
     if found := NOT_IN_KIT.search(source):

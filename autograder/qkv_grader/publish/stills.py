@@ -1,4 +1,4 @@
-"""The data of the explorer's still pictures, from its own arithmetic in a browser: `make stills`."""
+"""The data of the explorer's still pictures, computed by it in a browser: `make stills`."""
 
 import json
 import shutil

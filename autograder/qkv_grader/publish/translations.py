@@ -9,7 +9,7 @@ from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
 from qkv.language import LANGUAGES, translations_in
-from qkv_grader.authoring.calls import DRIVERS_FILE
+from qkv_grader.authoring.calls import DRIVERS_FILES
 from qkv_grader.course import stock_course
 from qkv_grader.course.copying import starter
 from qkv_grader.course.source import text_of
@@ -32,7 +32,7 @@ def wanted(language: str) -> dict[Path, list[str]]:
         lesson = assignment.lesson
         code = [text_of(c) for c in assignment.notebook["cells"] if c["cell_type"] == "code"]
         public = [text for source in code for text in _in_code(source)]
-        public += _in_files(lesson.files("*.py")) + _summaries(lesson.files(DRIVERS_FILE))
+        public += _in_files(lesson.files("*.py")) + _summaries(lesson.files(DRIVERS_FILES))
         texts[lesson.folder / f"{language}.public.po"] = public
         prose: list[str] = []
         map_prose(assignment.notebook, lambda text, found=prose: found.append(text) or text)  # type: ignore[misc,func-returns-value]

@@ -1,0 +1,110 @@
+"""What users stored with version 0.1.0 opens, and gives what that version told them."""
+
+import importlib
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from qkv_grader.course import Course
+from support.courses import exported, gradebook_rows, run
+from support.learner import NO_SHIFT
+
+STORED = Path(__file__).with_name("stored-by-0.1.0.zip")
+FIRST, SECOND = "01-softmax", "02-symmetry"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    shutil.unpack_archive(STORED, tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def told(stored):
+    return json.loads((stored / "told.json").read_bytes())
+
+
+@pytest.fixture
+def course(stored):
+    return Course(stored / "course")
+
+
+def marks(document):
+    """Without the messages, which a later version may word better."""
+    return [
+        (
+            [result[key] for key in ("student", "assignment", "status", "score", "max_score")],
+            result.get("gradebook"),
+            [(item["id"], item["score"], item["mistake"]) for item in result.get("items", [])],
+        )
+        for result in document["results"]
+    ]
+
+
+def graded(course, *options):
+    return marks(json.loads(run(course.root, "qkv", "grade", "--json", *options).stdout))
+
+
+def test_the_totals_stand_without_a_regrade(course, told):
+    rows = exported(course)
+    assert [float(rows[FIRST, f"student-00{n}"]["score"]) for n in (1, 2, 3)] == [27.5, 21.2, 16.9]
+    assert "Graded now: 0. Unchanged: 5." in run(course.root, "qkv", "grade").stdout
+    assert graded(course) == marks(told["course"])
+
+
+def test_a_regrade_gives_the_same_totals_and_keeps_the_manual_marks(course, told):
+    assert graded(course, "--force") == marks(told["course"])
+    assert (FIRST, "student-001", "essay", None, "Clear.") in gradebook_rows(course)
+
+
+def test_an_upgrade_takes_a_copy_and_moves_no_mark(course, told):
+    own = {path: path.read_bytes() for path in course.root.glob("graders/*/*")}
+    said = run(course.root, "qkv", "upgrade", "--apply").stdout
+    assert "Marks that move: none of 3" in said and "Marks that move: none of 2" in said
+    assert all(course.lesson(name).origin.lesson == name for name in (FIRST, SECOND))
+    assert {path: path.read_bytes() for path in own} == own
+    assert graded(course) == marks(told["course"])
+
+
+def test_the_private_grader_verifies_with_no_new_build(course):
+    assert "6 exercises" in run(course.root, "qkv", "verify", FIRST, "--jobs", "1").stdout
+
+
+@pytest.mark.parametrize("remembered", [True, False])
+def test_the_workspace_has_the_same_totals(stored, told, remembered):
+    workspace = stored / "workspace"
+    if not remembered:
+        (workspace / ".qkv-progress.json").unlink()
+    notebooks = {path: path.read_bytes() for path in workspace.rglob("*.ipynb")}
+    found = marks(json.loads(run(workspace, "qkv", "check", "--json", code=1).stdout))
+    expected = marks(told["workspace"])
+    assert found[: len(expected)] == expected
+    assert {path: path.read_bytes() for path in notebooks} == notebooks
+
+
+def test_the_visible_check_works_beside_a_kit_of_that_version(course):
+    folder = course.root / "release" / FIRST
+    cells = json.loads((folder / f"{FIRST}.ipynb").read_bytes())["cells"]
+    setup = next("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    answer = "def row_norms(X):\n    return (X * X).sum(axis=-1)"
+    checks = "from qkv import check\ncheck('softmax')\ncheck('row_norms')"
+    program = "\n".join([setup, NO_SHIFT, answer, checks])
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=folder, capture_output=True, encoding="utf-8"
+    )
+    assert "very large or very negative" in done.stdout, done.stderr
+    assert "You return squared lengths." in done.stdout
+
+
+def test_every_function_and_class_still_imports(told):
+    missing = [
+        f"{module}.{name}"
+        for module, names in told["names"].items()
+        for name in names
+        if not hasattr(importlib.import_module(module), name)
+    ]
+    assert missing == []
