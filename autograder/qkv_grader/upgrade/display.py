@@ -1,6 +1,7 @@
 """What `qkv upgrade` says of a plan and its trial."""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 from qkv_grader.nbgrader.records import Record
@@ -9,7 +10,7 @@ from qkv_grader.upgrade.merging import Choice
 from qkv_grader.upgrade.plan import Difference, Plan
 from qkv_grader.upgrade.trial import Move
 
-DIFF_LINES = 10
+DIFF_LINES = 30
 DIFF_WIDTH = 96
 
 
@@ -49,8 +50,8 @@ def _verb(difference: Difference) -> str:
 def _changed_lines(difference: Difference) -> Iterator[str]:
     if difference.ours is None or difference.package is None or difference.name.endswith(".po"):
         return
-    diff = difflib.unified_diff(difference.ours.split("\n"), difference.package.split("\n"), n=0)
-    lines = [line for line in list(diff)[2:] if not line.startswith("@@")]
+    diff = difflib.unified_diff(difference.ours.split("\n"), difference.package.split("\n"), n=1)
+    lines = [re.sub(r"^@@ -(\d+).*", r"At line \1:", one.rstrip()) for one in list(diff)[2:]]
     for line in lines[:DIFF_LINES]:
         yield f"    {line[:DIFF_WIDTH]}{'…' * (len(line) > DIFF_WIDTH)}"
     if len(lines) > DIFF_LINES:
