@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +10,20 @@ def as_json(document: Any) -> bytes:
     return (json.dumps(document, indent=1, ensure_ascii=False, sort_keys=True) + "\n").encode()
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """All of `content` or none of it, whatever interrupts. A link and a mode are kept."""
-    path = path.resolve()
+def write_whole(path: Path, content: bytes, mode: int | None = None) -> Path:
+    """All of `content` or none of it, whatever interrupts. A link is replaced, not followed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         draft.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, draft)
+        if mode is not None:
+            draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    return path
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """`write_whole` for a file that its owner may have linked or protected. Both are kept."""
+    write_whole(path.resolve(), content, path.stat().st_mode if path.exists() else None)

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from qkv_grader.course import Course
-from qkv_grader.course.origin import ORIGIN_FILE, cell_digests, file_digest
+from qkv_grader.course.digests import cell_digests, file_digest
+from qkv_grader.course.origin import ORIGIN_FILE
 from qkv_grader.course.source import text_of
 from qkv_grader.nbgrader.create import add_lesson
 from qkv_grader.nbgrader.grading import grade_class

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from qkv_grader.course.digests import cell_digests, file_digest
 from qkv_grader.course.folder import Course, stock_course
 from qkv_grader.course.lesson import EXAMPLES_FILE, content_of
-from qkv_grader.course.origin import ORIGIN_FILE, Origin, cell_digests, file_digest
+from qkv_grader.course.origin import ORIGIN_FILE, Origin
 from qkv_grader.course.source import Assignment, read_assignment, text_of
 from qkv_grader.course.translation import translate_notebook
 from qkv_grader.errors import UserError

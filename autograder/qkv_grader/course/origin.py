@@ -1,10 +1,7 @@
 """origin.json: which stock lesson a course's folder is a copy of, as it was when copied."""
 
-import hashlib
-import json
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -38,29 +35,3 @@ def read_origin(folder: Path) -> Origin | None:
             f"{path} is damaged, or a newer qkv-course wrote it. Restore it from a backup, or "
             "upgrade the package."
         ) from None
-
-
-def file_digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def cell_key(cell: dict[str, Any]) -> str:
-    """nbgrader's id where there is one, since it survives cutting and pasting the cell."""
-    return _marks(cell).get("grade_id") or cell.get("id", "")
-
-
-def cell_digest(cell: dict[str, Any]) -> str:
-    """Of what an instructor can mean to change. Running and saving a notebook changes nothing."""
-    marks = _marks(cell)
-    roles = [bool(marks.get(role)) for role in ("grade", "solution", "locked", "task")]
-    text = "".join(cell.get("source", "")).replace("\r\n", "\n").rstrip()
-    substance = [cell["cell_type"], text, roles, float(marks.get("points") or 0)]
-    return file_digest(json.dumps(substance).encode())
-
-
-def cell_digests(cells: Iterable[dict[str, Any]]) -> dict[str, str]:
-    return {cell_key(cell): cell_digest(cell) for cell in cells}
-
-
-def _marks(cell: dict[str, Any]) -> dict[str, Any]:
-    return cell.get("metadata", {}).get("nbgrader", {})

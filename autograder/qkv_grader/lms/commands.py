@@ -8,7 +8,7 @@ from qkv_grader.errors import UserError
 from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
 from qkv_grader.lms.importing import import_download
-from qkv_grader.lms.ledger import imports_folder, read_ledger, write_whole
+from qkv_grader.lms.ledger import imports_folder, read_ledger
 from qkv_grader.lms.needs_instructor import Concern, final_score, find_concerns, grouped
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
@@ -17,6 +17,7 @@ from qkv_grader.lms.scores import number, scores_csv
 from qkv_grader.nbgrader.layout import students_with_work, uses_engine
 from qkv_grader.nbgrader.records import class_records, read_students
 from qkv_grader.nbgrader.terminal import labelled, printable
+from qkv_grader.writing import write_whole
 
 SOURCES = {
     "canvas": "a Canvas download",

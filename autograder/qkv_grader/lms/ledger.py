@@ -1,6 +1,5 @@
 """imports/<assignment>/record.json: which student each downloaded submission became."""
 
-import os
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.lms.layouts import Layout
+from qkv_grader.writing import write_whole
 
 
 class Entry(BaseModel):
@@ -58,15 +58,3 @@ def read_ledger(course: Course, assignment_id: str) -> Ledger:
 def write_ledger(course: Course, assignment_id: str, ledger: Ledger) -> None:
     content = ledger.model_dump_json(indent=1).encode()
     write_whole(imports_folder(course, assignment_id) / "record.json", content)
-
-
-def write_whole(path: Path, content: bytes) -> Path:
-    """Write all of `content` or nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-    return path

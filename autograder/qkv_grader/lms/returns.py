@@ -6,8 +6,9 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from qkv_grader.lms.layouts import MOODLE
-from qkv_grader.lms.ledger import Entry, Ledger, write_whole
+from qkv_grader.lms.ledger import Entry, Ledger
 from qkv_grader.lms.sheet import as_text
+from qkv_grader.writing import write_whole
 
 
 def returns_notebook(entry: Entry | None) -> bool:

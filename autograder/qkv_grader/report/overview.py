@@ -8,13 +8,13 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.lms.ledger import write_whole
 from qkv_grader.lms.needs_instructor import Concern, final_score, find_concerns
 from qkv_grader.nbgrader.layout import students_with_work, uses_engine
 from qkv_grader.nbgrader.records import class_records
 from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
 from qkv_grader.report.rendering import render
+from qkv_grader.writing import write_whole
 
 REPORT_FILE = "report.html"
 MOST_TOPICS = 5

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from qkv_grader.course.origin import cell_digest, cell_digests, cell_key
+from qkv_grader.course.digests import cell_digest, cell_digests, cell_key
 from qkv_grader.course.source import Cell
 
 

@@ -7,8 +7,9 @@ from packaging.version import Version
 
 from qkv_grader.course import Course, stock_course
 from qkv_grader.course.copying import LessonCopy, copy_lesson
+from qkv_grader.course.digests import cell_digests, file_digest
 from qkv_grader.course.lesson import content_of
-from qkv_grader.course.origin import ORIGIN_FILE, Origin, cell_digests, file_digest
+from qkv_grader.course.origin import ORIGIN_FILE, Origin
 from qkv_grader.course.source import Cell, nbgrader_of, text_of
 from qkv_grader.course.translation import map_prose
 from qkv_grader.released import archive

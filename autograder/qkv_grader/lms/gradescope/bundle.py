@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
+from qkv_grader.course.lesson import content_of
 from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.places import KIT, PACKAGE, stock_lessons
@@ -22,10 +23,7 @@ def bundle_files(course: Course, assignment_id: str) -> dict[str, bytes]:
     Policy(course, assignment_id)  # A wrong `drop` is better found now than by a student.
     here = Path(__file__).parent
     # A checkout on Windows may have changed the line ends, which bash cannot read.
-    files = {
-        name: (here / name).read_bytes().replace(b"\r\n", b"\n")
-        for name in ("setup.sh", "run_autograder")
-    }
+    files = {name: content_of(here / name) for name in ("setup.sh", "run_autograder")}
     settings = {"version": SETTINGS_VERSION, "assignment": assignment_id}
     files[SETTINGS_FILE] = json.dumps(settings).encode()
     files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements()).encode()

@@ -13,7 +13,8 @@ def cut_demonstrations(cells: Sequence[Cell]) -> dict[str, str]:
     code = [
         (cell, read_code(text_of(cell)).statements) for cell in cells if cell["cell_type"] == "code"
     ]
-    stuck = _never_run(code)
+    if not (stuck := _never_run(code)):
+        return {}
     left: dict[str, str] = {}
     needed: set[str] = set()
     for cell, statements in reversed(code):
