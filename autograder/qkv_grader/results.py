@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from qkv.results import Item
+from qkv_grader.flags import Flag, with_flags
 
 RESULTS_VERSION = 1
 
@@ -21,17 +22,28 @@ class Result:
     score: float | None = None
     max_score: float | None = None
     items: list[Item] = field(default_factory=list)
+    # Whether the grader or the machine failed, not the work. The next run then tries it again.
+    grader_fault: bool = False
+    # The id of the edition that the work was done on.
+    edition: str | None = None
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [repair for repair in self.repairs if isinstance(repair, Flag)]
 
     @property
     def passed(self) -> bool:
         return self.status == "graded" and all(item.status == "passed" for item in self.items)
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "items": [item.to_json() for item in self.items]}
+        items, flags = [item.to_json() for item in self.items], list(map(vars, self.flags))
+        return {**vars(self), "items": items, "flags": flags}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":
-        return cls(**{**data, "items": [Item.from_json(item) for item in data["items"]]})
+        fields = {**data, "items": [Item.from_json(item) for item in data["items"]]}
+        fields["repairs"] = with_flags(fields.get("repairs", []), fields.pop("flags", None))
+        return cls(**fields)
 
 
 def total(items: list[Item]) -> float:

@@ -8,9 +8,9 @@ from qkv_grader.course import Course
 from qkv_grader.course.digests import cell_digests, file_digest
 from qkv_grader.course.origin import ORIGIN_FILE
 from qkv_grader.course.source import text_of
+from qkv_grader.gradebook.records import class_records
 from qkv_grader.nbgrader.create import add_lesson
 from qkv_grader.nbgrader.grading import grade_class
-from qkv_grader.nbgrader.records import class_records
 from qkv_grader.upgrade import upgrade_course
 from qkv_grader.upgrade.merging import merge_cells
 from qkv_grader.version import VERSION

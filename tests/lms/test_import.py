@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
+from qkv_grader.gradebook.records import read_students
 from qkv_grader.lms import archive
-from qkv_grader.nbgrader.records import read_students
 from support.courses import edit_config
 from support.lms import ID, canvas_gradebook, make_zip, qkv, small_course, worksheet, write_csv
 from support.notebooks import source_cell, to_bytes, write_course

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 from nbgrader.nbgraderformat import MetadataValidator
 
+from qkv_grader.gradebook.records import Student, class_records, save_students
 from qkv_grader.nbgrader.grading import grade_class
-from qkv_grader.nbgrader.records import Student, class_records, save_students
 from support.courses import (
     edit_config,
     exported,

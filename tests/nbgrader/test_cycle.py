@@ -7,7 +7,7 @@ import pytest
 
 from qkv_grader.course import Course, stock_course
 from qkv_grader.course.source import text_of
-from qkv_grader.nbgrader.records import class_records
+from qkv_grader.gradebook.records import class_records
 from support.courses import copy_course, exported, nbgrader, run, submit
 from support.notebooks import solved, to_bytes
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.demo.run import run_demo
 from qkv_grader.demo.synthetic import synthetic_class
-from qkv_grader.nbgrader.records import class_records, read_students
+from qkv_grader.gradebook.records import class_records, read_students
 from support.courses import run
 
 ID = "01-softmax"

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from qkv_grader.nbgrader.records import class_records
+from qkv_grader.gradebook.records import class_records
 from qkv_grader.publish.stills import chromium_path
 from support.browser import free_port, open_page
 from support.courses import SCRIPTS, environment

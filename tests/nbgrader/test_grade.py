@@ -7,8 +7,8 @@ import pytest
 
 from qkv_grader.course.source import grade_id
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.records import class_records
 from qkv_grader.nbgrader.grading import grade_class
-from qkv_grader.nbgrader.records import class_records
 from support.courses import (
     edit_config,
     edit_source,

@@ -13,10 +13,10 @@ from pathlib import Path
 import pytest
 
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.records import class_records
+from qkv_grader.gradebook.stored import read_stored, write_stored
 from qkv_grader.nbgrader.grading import grade_class
-from qkv_grader.nbgrader.records import class_records
-from qkv_grader.nbgrader.stored import read_stored, write_stored
 from support.courses import SCRIPTS, edit_config, gradebook_rows, run, set_manual, submit
 from support.notebooks import blank
 

@@ -6,8 +6,8 @@ import pytest
 
 from qkv.results import Item
 from qkv_grader.course import Course
-from qkv_grader.course.policy import Policy
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.policy import Policy
 from support.notebooks import source_cell, write_course
 
 # New York's clocks go forward on 14 March 2027.

@@ -47,11 +47,11 @@ def grade(
     """Grade submitted/ into autograded/ and the gradebook."""
     from qkv_grader.course import open_course
     from qkv_grader.errors import UserError
-    from qkv_grader.nbgrader import layout
+    from qkv_grader.gradebook import layout
+    from qkv_grader.gradebook.records import Record
     from qkv_grader.nbgrader.grading import grade_class
-    from qkv_grader.nbgrader.records import Record
     from qkv_grader.nbgrader.summary import JsonResults, Summary, left_out
-    from qkv_grader.nbgrader.terminal import tell
+    from qkv_grader.terminal import tell
 
     course = open_course()
     if course.is_stock:

@@ -9,11 +9,11 @@ from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
 from qkv_grader.demo.synthetic import student_id, synthetic_class
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
 from qkv_grader.nbgrader.create import create_course
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.nbgrader.summary import Summary
-from qkv_grader.nbgrader.terminal import tell
+from qkv_grader.terminal import tell
 
 MARKER = ".qkv-demo.json"
 # One NumPy assignment and one torch assignment.

@@ -12,7 +12,7 @@ from qkv.checking.quiz_answers import OPTIONS
 from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.course.source import grade_id, nbgrader_of, text_of
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
 from qkv_grader.submission.cells.release import released_text
 
 Choice = TypeVar("Choice")

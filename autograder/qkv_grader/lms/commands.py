@@ -5,18 +5,19 @@ from zoneinfo import ZoneInfo
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.layout import students_with_work, uses_engine
+from qkv_grader.gradebook.ledger import imports_folder, read_ledger
+from qkv_grader.gradebook.needs_instructor import Concern, final_score, find_concerns, grouped
+from qkv_grader.gradebook.records import class_records, read_students
+from qkv_grader.gradebook.scores import number
 from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
 from qkv_grader.lms.importing import import_download
-from qkv_grader.lms.ledger import imports_folder, read_ledger
-from qkv_grader.lms.needs_instructor import Concern, final_score, find_concerns, grouped
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
 from qkv_grader.lms.roster import read_roster
-from qkv_grader.lms.scores import number, scores_csv
-from qkv_grader.nbgrader.layout import students_with_work, uses_engine
-from qkv_grader.nbgrader.records import class_records, read_students
-from qkv_grader.nbgrader.terminal import labelled, printable
+from qkv_grader.lms.scores import scores_csv
+from qkv_grader.terminal import labelled, printable
 from qkv_grader.writing import write_whole
 
 SOURCES = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.ledger import read_ledger
+from qkv_grader.gradebook.needs_instructor import Concern, final_score, grouped
+from qkv_grader.gradebook.records import Record
 from qkv_grader.lms import roster as titles
-from qkv_grader.lms.ledger import read_ledger
 from qkv_grader.lms.matching import match_class
-from qkv_grader.lms.needs_instructor import Concern, final_score, grouped
 from qkv_grader.lms.roster import Roster
 from qkv_grader.lms.sheet import Row, Sheet, as_text, title_key
-from qkv_grader.nbgrader.records import Record
 
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
 LOCKED_CELLS = {

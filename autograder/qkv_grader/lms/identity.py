@@ -6,8 +6,8 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
+from qkv_grader.gradebook.ledger import Entry, Ledger
 from qkv_grader.lms.layouts import Handin
-from qkv_grader.lms.ledger import Entry, Ledger
 from qkv_grader.lms.matching import NoMatch, people_for
 from qkv_grader.lms.roster import Person, Roster
 

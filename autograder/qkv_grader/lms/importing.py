@@ -7,15 +7,15 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.layout import TIMESTAMP_FILE, grading_lock
+from qkv_grader.gradebook.ledger import Ledger, read_ledger, write_ledger
+from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
 from qkv_grader.lms.identity import Identity, identify
 from qkv_grader.lms.layouts import Handin, sort_by_student
-from qkv_grader.lms.ledger import Ledger, read_ledger, write_ledger
 from qkv_grader.lms.resubmissions import Imported, Placer
 from qkv_grader.lms.roster import SUBMITTED, Roster
 from qkv_grader.lms.times import read_time
-from qkv_grader.nbgrader.layout import TIMESTAMP_FILE, grading_lock
-from qkv_grader.nbgrader.records import save_students
 from qkv_grader.submission import identify_assignment
 
 SAMPLE_SIZE = 9

@@ -4,11 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Literal
 
+from qkv_grader.gradebook.ledger import Layout
 from qkv_grader.lms.archive import Member
-
-Layout = Literal["canvas", "canvas-anonymous", "moodle", "plain"]
 
 WORK_SUFFIXES = (".ipynb", ".py")
 _CANVAS_FILE = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from qkv_grader.lms.ledger import Entry, Ledger
+from qkv_grader.gradebook.ledger import Entry, Ledger
 from qkv_grader.lms.roster import Person, Roster
 from qkv_grader.lms.sheet import title_key
 

@@ -7,13 +7,13 @@ from datetime import datetime
 from pathlib import Path
 
 from qkv_grader.course import Course
+from qkv_grader.gradebook.layout import autograded, submitted
+from qkv_grader.gradebook.ledger import Entry, Ledger
+from qkv_grader.gradebook.records import Student
 from qkv_grader.lms import storing
 from qkv_grader.lms.archive import UnreadableMember
 from qkv_grader.lms.identity import Identity
 from qkv_grader.lms.layouts import Handin
-from qkv_grader.lms.ledger import Entry, Ledger
-from qkv_grader.nbgrader.layout import autograded, submitted
-from qkv_grader.nbgrader.records import Student
 
 MOODLE_LATE = re.compile(r"\blate\b|遅", re.IGNORECASE)
 MOODLE_DRAFT = re.compile(r"^\s*(draft|下書き)", re.IGNORECASE)

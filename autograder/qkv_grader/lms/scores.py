@@ -1,38 +1,16 @@
-"""A student's marks question by question, and the CSV of a class's."""
+"""The CSV of a class's marks, item by item."""
 
 import csv
 import io
 
-from qkv_grader.course import Assignment, Course
-from qkv_grader.course.policy import graded_items
-from qkv_grader.course.source import QUIZ_ID
-from qkv_grader.lms.needs_instructor import final_score, why_ungraded
+from qkv_grader.course import Course
+from qkv_grader.gradebook.needs_instructor import final_score, why_ungraded
+from qkv_grader.gradebook.policy import graded_items
+from qkv_grader.gradebook.records import Record
+from qkv_grader.gradebook.scores import adjustment, item_scores, number
 from qkv_grader.lms.sheet import as_text
-from qkv_grader.nbgrader.records import Record
 
 CSV_VERSION = 1
-
-
-def item_scores(assignment: Assignment, record: Record) -> dict[str, float]:
-    """The marks that count, with the instructor's in place of automatic ones."""
-    items = graded_items(assignment)
-    automatic = {item.id: item.score for item in record.result.items} if record.result else {}
-    # The gradebook has one mark for the whole quiz.
-    scores = {name: automatic[name] for name in automatic if items[name][0] == QUIZ_ID}
-    item_in = {cell: name for name, (cell, _) in items.items()}
-    for cell, mark in record.marks.items():
-        if cell != QUIZ_ID and mark.is_set:
-            scores[item_in.get(cell, cell)] = mark.score
-    return {name: score for name, score in scores.items() if name not in record.dropped}
-
-
-def adjustment(record: Record, scores: dict[str, float]) -> float:
-    """What the instructor's marks add beyond `scores`, as a mark for the whole quiz does."""
-    return round((record.raw_score or 0) - sum(scores.values()), 4) + 0.0
-
-
-def number(value: float | None, places: int = 4) -> str:
-    return "" if value is None else f"{value:.{places}f}".rstrip("0").rstrip(".")
 
 
 def scores_csv(course: Course, assignment_id: str, records: list[Record]) -> bytes:

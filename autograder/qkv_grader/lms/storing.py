@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from qkv_grader.course import Course
+from qkv_grader.gradebook.layout import SECRET_FILE, TIMESTAMP_FILE, submitted
+from qkv_grader.gradebook.ledger import imports_folder
 from qkv_grader.lms.layouts import Upload
-from qkv_grader.lms.ledger import imports_folder
-from qkv_grader.nbgrader.layout import SECRET_FILE, TIMESTAMP_FILE, submitted
 from qkv_grader.writing import write_whole
 
 # nbgrader believes these, so no upload may have their names.

@@ -8,8 +8,8 @@ from typing import Any
 from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment
-from qkv_grader.course.policy import graded_items
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
+from qkv_grader.gradebook.policy import graded_items
 from qkv_grader.results import Result
 from qkv_grader.submission.cells.release import released_text
 

@@ -9,10 +9,10 @@ from qkv_grader.course.config import CONFIG_FILE, Limits, read_config
 from qkv_grader.course.copying import copy_lesson
 from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import transaction
-from qkv_grader.nbgrader.structure import sync_structure
-from qkv_grader.nbgrader.terminal import tell
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.terminal import tell
 from qkv_grader.writing import replace_file
 
 _COURSE_YAML = """\

@@ -9,16 +9,17 @@ from typing import Any
 
 from qkv.language import current_language, use_language
 from qkv_grader.course import Course
-from qkv_grader.course.policy import Policy
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
-from qkv_grader.nbgrader import annotate, layout, stored
-from qkv_grader.nbgrader.gradebook import transaction
-from qkv_grader.nbgrader.records import Record, each_record
-from qkv_grader.nbgrader.structure import sync_structure
-from qkv_grader.nbgrader.terminal import progress_bar, tell
+from qkv_grader.gradebook import layout, stored
+from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.policy import Policy
+from qkv_grader.gradebook.records import Record, each_record
+from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.nbgrader import annotate
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission, read_timestamp
+from qkv_grader.terminal import progress_bar, tell
 
 # An assignment's id and a student's.
 Key = tuple[str, str]

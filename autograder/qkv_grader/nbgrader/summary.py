@@ -14,11 +14,11 @@ from rich.text import Text
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import did_you_mean
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.records import Record
-from qkv_grader.nbgrader.terminal import labelled, printable
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.records import Record
 from qkv_grader.results import RESULTS_VERSION, Result
 from qkv_grader.submission import needs_instructor
+from qkv_grader.terminal import labelled, printable
 
 # A longer class is summed up, and only those who need a person are listed.
 LISTED = 40

@@ -36,8 +36,17 @@ MOVED_MODULES = {
     "qkv.shortcuts": "qkv.running.shortcuts",
     "qkv.slips": "qkv.diagnosis.exceptions",
     "qkv.values": "qkv.running.values",
-    "qkv_grader.lms.concerns": "qkv_grader.lms.needs_instructor",
+    "qkv_grader.course.policy": "qkv_grader.gradebook.policy",
+    "qkv_grader.lms.concerns": "qkv_grader.gradebook.needs_instructor",
+    "qkv_grader.lms.disclosure": "qkv_grader.gradebook.disclosure",
+    "qkv_grader.lms.ledger": "qkv_grader.gradebook.ledger",
     "qkv_grader.lms.placing": "qkv_grader.lms.resubmissions",
+    "qkv_grader.nbgrader.gradebook": "qkv_grader.gradebook.database",
+    "qkv_grader.nbgrader.layout": "qkv_grader.gradebook.layout",
+    "qkv_grader.nbgrader.records": "qkv_grader.gradebook.records",
+    "qkv_grader.nbgrader.stored": "qkv_grader.gradebook.stored",
+    "qkv_grader.nbgrader.structure": "qkv_grader.gradebook.structure",
+    "qkv_grader.nbgrader.terminal": "qkv_grader.terminal",
     "qkv_grader.publish.catalogues": "qkv_grader.publish.translations",
     "qkv_grader.submission.files": "qkv_grader.submission.files.listing",
     "qkv_grader.submission.mend": "qkv_grader.submission.cells.undo_damage",
@@ -64,6 +73,9 @@ MOVED_NAMES = {
     "qkv.language": {"read_messages": "qkv_grader.released.former_functions"},
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
+    "qkv_grader.submission.model": dict.fromkeys(
+        ["for_instructor", "needs_instructor"], "qkv_grader.flags"
+    ),
 }
 RENAMED = {
     "qkv.calls": {"from_kit": "find_driver"},

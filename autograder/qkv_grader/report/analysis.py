@@ -9,7 +9,7 @@ from qkv.mistakes import Mistake
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
 from qkv_grader.course.source import grade_id, text_of
-from qkv_grader.nbgrader.records import Record
+from qkv_grader.gradebook.records import Record
 from qkv_grader.results import total
 
 BINS = 10

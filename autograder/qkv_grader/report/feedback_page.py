@@ -8,10 +8,10 @@ from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.source import QUIZ_ID, grade_id, nbgrader_of, text_of
-from qkv_grader.lms.disclosure import message_for_student
-from qkv_grader.lms.needs_instructor import final_score
-from qkv_grader.lms.scores import adjustment, item_scores, number
-from qkv_grader.nbgrader.records import Record
+from qkv_grader.gradebook.disclosure import message_for_student
+from qkv_grader.gradebook.needs_instructor import final_score
+from qkv_grader.gradebook.records import Record
+from qkv_grader.gradebook.scores import adjustment, item_scores, number
 from qkv_grader.report.rendering import render
 from qkv_grader.results import Result
 

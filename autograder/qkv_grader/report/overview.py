@@ -8,9 +8,9 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.lms.needs_instructor import Concern, final_score, find_concerns
-from qkv_grader.nbgrader.layout import students_with_work, uses_engine
-from qkv_grader.nbgrader.records import class_records
+from qkv_grader.gradebook.layout import students_with_work, uses_engine
+from qkv_grader.gradebook.needs_instructor import Concern, final_score, find_concerns
+from qkv_grader.gradebook.records import class_records
 from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
 from qkv_grader.report.rendering import render

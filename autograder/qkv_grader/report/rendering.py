@@ -11,7 +11,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from qkv.display.report import message_html
-from qkv_grader.lms.scores import number
+from qkv_grader.gradebook.scores import number
 from qkv_grader.markup import to_html
 
 PAGE_VERSION = 1

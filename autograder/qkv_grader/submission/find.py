@@ -7,12 +7,13 @@ from qkv.language import tr
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.errors import UnreadableSubmission
+from qkv_grader.flags import for_instructor
 from qkv_grader.submission.cells.document import looks_like_notebook
 from qkv_grader.submission.files.decode import HEAD_BYTES, head_text, refuse_foreign_format
 from qkv_grader.submission.files.listing import File, list_files
 from qkv_grader.submission.files.timestamp import TIMESTAMP_FILE
 from qkv_grader.submission.identify import Unrelated
-from qkv_grader.submission.model import Found, for_instructor
+from qkv_grader.submission.model import Found
 from qkv_grader.submission.read import read_submission
 
 MAX_CANDIDATES = 50
@@ -80,7 +81,7 @@ def _choose(
     if not work or (damaged and not any(work.values())):
         raise _named(*next(iter((damaged or unrelated).items())))
     chosen = max(work, key=lambda file: len(work[file]))
-    repairs = []
+    repairs: list[str] = []
     for file in candidates:
         if file in damaged:
             message = tr("{name} was handed in too, but is unreadable.")

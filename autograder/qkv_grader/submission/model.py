@@ -4,17 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_FLAG = "(!) "
-
-
-def for_instructor(repair: str) -> str:
-    """Marks a repair that rests on a guess, in the same way in every language."""
-    return _FLAG + repair
-
-
-def needs_instructor(repair: str) -> bool:
-    return repair.startswith(_FLAG)
-
 
 @dataclass(frozen=True)
 class CodeCell:

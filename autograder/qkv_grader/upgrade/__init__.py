@@ -9,11 +9,11 @@ from pathlib import Path
 
 from qkv_grader.course import Course, stock_course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import transaction
-from qkv_grader.nbgrader.structure import sync_structure
-from qkv_grader.nbgrader.terminal import printable
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.structure import sync_structure
 from qkv_grader.publish.build import build_course
+from qkv_grader.terminal import printable
 from qkv_grader.upgrade.display import describe_moves, describe_plan
 from qkv_grader.upgrade.plan import Plan, plan_upgrade
 from qkv_grader.upgrade.trial import try_upgrade

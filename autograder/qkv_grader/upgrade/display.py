@@ -4,8 +4,8 @@ import difflib
 import re
 from collections.abc import Iterator
 
-from qkv_grader.nbgrader.records import Record
-from qkv_grader.nbgrader.terminal import labelled
+from qkv_grader.gradebook.records import Record
+from qkv_grader.terminal import labelled
 from qkv_grader.upgrade.merging import Choice
 from qkv_grader.upgrade.plan import Difference, Plan
 from qkv_grader.upgrade.trial import Move

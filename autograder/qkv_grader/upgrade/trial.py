@@ -12,10 +12,10 @@ from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
 from qkv_grader.engine import Engine, Job
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import transaction
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.records import Record
 from qkv_grader.nbgrader.grading import grade_class
-from qkv_grader.nbgrader.records import Record
 from qkv_grader.publish.build import build_course
 from qkv_grader.upgrade.plan import Plan
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
 from qkv_grader.course.lesson import content_of
-from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.course.source import grade_id, nbgrader_of
+from qkv_grader.gradebook.policy import Policy, graded_items
 from qkv_grader.places import KIT, PACKAGE, stock_lessons
 
 SETTINGS_FILE = "autograder.json"

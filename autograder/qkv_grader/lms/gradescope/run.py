@@ -9,11 +9,11 @@ from typing import Any
 from qkv.language import tr, use_language
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course
-from qkv_grader.course.policy import Policy
 from qkv_grader.engine import Engine
 from qkv_grader.engine.jobs import Job
 from qkv_grader.errors import UnreadableSubmission, UserError
-from qkv_grader.lms.disclosure import message_for_student
+from qkv_grader.gradebook.disclosure import message_for_student
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission

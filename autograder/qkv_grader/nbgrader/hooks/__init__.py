@@ -10,7 +10,7 @@ from nbgrader.converters import NbGraderException
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
 
 
 def course_of(coursedir: Any) -> Course:

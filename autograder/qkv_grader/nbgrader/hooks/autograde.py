@@ -17,12 +17,12 @@ from nbgrader.utils import temp_attrs
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import read_students
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import read_students
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.nbgrader.hooks import course_of, without_traceback
 from qkv_grader.nbgrader.summary import Summary, remarks
-from qkv_grader.nbgrader.terminal import printable
+from qkv_grader.terminal import printable
 
 
 class EngineExporter(NotebookExporter):

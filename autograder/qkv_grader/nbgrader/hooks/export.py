@@ -13,10 +13,10 @@ from nbgrader.plugins import CsvExportPlugin
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.records import Record, Student, class_records, read_students
 from qkv_grader.nbgrader.hooks import course_of
-from qkv_grader.nbgrader.records import Record, Student, class_records, read_students
-from qkv_grader.nbgrader.terminal import printable
+from qkv_grader.terminal import printable
 
 COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

@@ -13,12 +13,12 @@ from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
 
 from qkv.language import tr
 from qkv_grader.course.source import grade_id
-from qkv_grader.nbgrader import layout
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.records import Record, each_record
 from qkv_grader.nbgrader.annotate import notice
 from qkv_grader.nbgrader.grading import speaking
 from qkv_grader.nbgrader.hooks import course_of, without_traceback
-from qkv_grader.nbgrader.records import Record, each_record
-from qkv_grader.nbgrader.terminal import printable
+from qkv_grader.terminal import printable
 
 _UNSCORED_PAGE = """<!DOCTYPE html>
 <html lang="{language}"><head><meta charset="utf-8"><title>{name}</title></head>

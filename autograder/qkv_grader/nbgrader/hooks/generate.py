@@ -7,9 +7,9 @@ from nbgrader.preprocessors import SaveCells
 
 from qkv.language import KIT_FILE
 from qkv_grader.course import Course
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import transaction
-from qkv_grader.nbgrader.structure import sync_structure
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.structure import sync_structure
 from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import kit_zip
 

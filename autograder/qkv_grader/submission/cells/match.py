@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 
 from qkv.language import tr
+from qkv_grader.flags import for_instructor
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.quiz import assigns
 from qkv_grader.submission.cells.template import Role, Slot, fenced_code
-from qkv_grader.submission.model import for_instructor
 
 # The share of their words that an edited cell and its original have in common.
 _SIMILAR = 0.6

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from qkv.language import tr
+from qkv_grader.flags import for_instructor
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, place
 from qkv_grader.submission.cells.template import Role, Slot
 from qkv_grader.submission.code.statements import Statement
 from qkv_grader.submission.code.syntax import Code, read_code
-from qkv_grader.submission.model import for_instructor
 
 Parser = Callable[[SubmittedCell], Code]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from qkv.language import tr
 from qkv_grader.course.source import nbgrader_of, text_of
+from qkv_grader.flags import for_instructor
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing
 from qkv_grader.submission.cells.template import Role, Slot, fenced_code
 from qkv_grader.submission.code.syntax import is_other_language, read_code
-from qkv_grader.submission.model import for_instructor
 
 _MAX_PIECES = 20
 

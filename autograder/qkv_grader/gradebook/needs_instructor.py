@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from qkv_grader.course import Course
-from qkv_grader.course.policy import Policy
-from qkv_grader.lms.ledger import Entry, read_ledger
-from qkv_grader.nbgrader.records import Record
+from qkv_grader.gradebook.ledger import Entry, read_ledger
+from qkv_grader.gradebook.policy import Policy
+from qkv_grader.gradebook.records import Record
 from qkv_grader.submission import needs_instructor
 
 LATE_WITHOUT_TIME = (

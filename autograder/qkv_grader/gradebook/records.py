@@ -11,11 +11,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from qkv_grader.course import Course
-from qkv_grader.course.policy import Policy, graded_items
+from qkv_grader.course import Assignment, Course
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.nbgrader import layout
-from qkv_grader.nbgrader.gradebook import (
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import (
     Student,
     as_column,
     ensure_row,
@@ -26,8 +25,10 @@ from qkv_grader.nbgrader.gradebook import (
     transaction,
     update,
 )
-from qkv_grader.nbgrader.stored import Stored, read_stored, work_digest
-from qkv_grader.nbgrader.structure import sync_structure
+from qkv_grader.gradebook.notices import Notice
+from qkv_grader.gradebook.policy import Policy, graded_items
+from qkv_grader.gradebook.stored import Stored, read_stored, work_digest
+from qkv_grader.gradebook.structure import sync_structure
 from qkv_grader.results import Result
 from qkv_grader.submission import read_timestamp
 
@@ -90,6 +91,11 @@ class Record:
     # What the instructor should look at.
     notes: list[str] = field(default_factory=list)
     notebook: Path | None = None
+    notices: list[Notice] = field(default_factory=list)
+    # The assignment as this student had it. None where there is no result.
+    paper: Assignment | None = None
+    # Items and cells that were added since. They are in neither the score nor the maximum.
+    left_out: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -203,6 +209,7 @@ class _Ledger:
         return replace(
             record,
             result=result,
+            paper=self.course.assignment(self.id),
             problem=record.problem if is_scored else result.message,
             raw_score=raw_score if has_score else None,
             penalty=penalty,

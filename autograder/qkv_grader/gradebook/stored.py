@@ -16,7 +16,7 @@ from typing import Any
 
 from qkv.language import KIT_FILE
 from qkv_grader.course.config import Limits
-from qkv_grader.nbgrader.layout import RESULTS_FILE, SECRET_FILE, TIMESTAMP_FILE
+from qkv_grader.gradebook.layout import RESULTS_FILE, SECRET_FILE, TIMESTAMP_FILE
 from qkv_grader.results import RESULTS_VERSION, Result
 
 MB = 2**20

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader.terminal import tell
+from qkv_grader.terminal import tell
 
 GRADEBOOK_FILE = "gradebook.db"
 NBGRADER_CONFIG = "nbgrader_config.py"

@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader.layout import GRADEBOOK_FILE, require_usual_layout
+from qkv_grader.gradebook.layout import GRADEBOOK_FILE, require_usual_layout
 
 WAIT_SECONDS = 120
 

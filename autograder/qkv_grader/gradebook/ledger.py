@@ -4,12 +4,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
-from qkv_grader.lms.layouts import Layout
 from qkv_grader.writing import write_whole
+
+Layout = Literal["canvas", "canvas-anonymous", "moodle", "plain"]
 
 
 class Entry(BaseModel):
@@ -27,6 +28,8 @@ class Entry(BaseModel):
     late: bool | None = None
     submitted: datetime | None = None
     draft: bool = False
+    # The due date of an extension that the LMS granted.
+    extension: AwareDatetime | None = None
 
 
 class Ledger(BaseModel):

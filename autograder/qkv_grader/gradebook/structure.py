@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Any
 
 from qkv_grader.course import Assignment, Course
-from qkv_grader.course.policy import Policy, graded_items
 from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.errors import UserError
-from qkv_grader.nbgrader.gradebook import as_column, ensure_row, insert, update
-from qkv_grader.nbgrader.terminal import tell
+from qkv_grader.gradebook.database import as_column, ensure_row, insert, update
+from qkv_grader.gradebook.policy import Policy, graded_items
+from qkv_grader.terminal import tell
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 
