@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from qkv_grader.errors import UserError
 from qkv_grader.lms.roster import read_roster
-from qkv_grader.lms.sheet import as_text, read_sheet
+from qkv_grader.lms.sheet import read_sheet
 from qkv_grader.lms.times import read_time
+from qkv_grader.spreadsheet import as_text
 from support.lms import canvas_gradebook, worksheet, write_csv
 
 TOKYO = ZoneInfo("Asia/Tokyo")

@@ -12,7 +12,8 @@ from qkv_grader.gradebook.records import Record
 from qkv_grader.lms import roster as titles
 from qkv_grader.lms.matching import match_class
 from qkv_grader.lms.roster import Roster
-from qkv_grader.lms.sheet import Row, Sheet, as_text, title_key
+from qkv_grader.lms.sheet import Row, Sheet, title_key
+from qkv_grader.spreadsheet import as_text
 
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?)\s*\((?P<id>\d+)\)", re.DOTALL)
 LOCKED_CELLS = {

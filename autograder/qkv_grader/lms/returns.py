@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from qkv_grader.gradebook.ledger import Entry, Ledger
 from qkv_grader.lms.layouts import MOODLE
-from qkv_grader.lms.sheet import as_text
+from qkv_grader.spreadsheet import as_text
 from qkv_grader.writing import write_whole
 
 

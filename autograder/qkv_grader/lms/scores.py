@@ -8,7 +8,7 @@ from qkv_grader.gradebook.needs_instructor import final_score, why_ungraded
 from qkv_grader.gradebook.policy import graded_items
 from qkv_grader.gradebook.records import Record
 from qkv_grader.gradebook.scores import adjustment, item_scores, number
-from qkv_grader.lms.sheet import as_text
+from qkv_grader.spreadsheet import as_text
 
 CSV_VERSION = 1
 

@@ -95,12 +95,6 @@ def title_key(title: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).casefold())
 
 
-def as_text(cell: str) -> str:
-    """`cell` in a form that no spreadsheet runs as a formula."""
-    runs = re.match(r"\s*[=+\-@＝＋－＠].", cell, re.DOTALL) and not re.fullmatch(r'="[^"]*"', cell)
-    return f"'{cell}" if runs else cell
-
-
 def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str) -> Sheet:
     """The sheet whose header is the first row that `is_header` accepts, given its title keys."""
     if not path.is_file():

@@ -72,6 +72,7 @@ MOVED_NAMES = {
     "qkv.frozen": {"EXAMPLES_VERSION": "qkv_grader.publish.examples"},
     "qkv.language": {"read_messages": "qkv_grader.released.former_functions"},
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
+    "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
     "qkv_grader.submission.model": dict.fromkeys(
         ["for_instructor", "needs_instructor"], "qkv_grader.flags"

@@ -16,6 +16,7 @@ from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
 from qkv_grader.gradebook.records import Record, Student, class_records, read_students
 from qkv_grader.nbgrader.hooks import course_of
+from qkv_grader.spreadsheet import as_text
 from qkv_grader.terminal import printable
 
 COLUMNS = (
@@ -31,7 +32,8 @@ class CsvExport(CsvExportPlugin):
         path, text = Path(self.to or "grades.csv"), io.StringIO()
         try:
             rows = self._rows(course_of(self.parent.coursedir), gradebook)
-            csv.writer(text).writerows([COLUMNS, *(map(_as_text, row) for row in rows)])
+            guarded = ([as_text(v) if isinstance(v, str) else v for v in row] for row in rows)
+            csv.writer(text).writerows([COLUMNS, *guarded])
             path.write_bytes(text.getvalue().encode())
         except (UserError, OSError) as error:
             self.log.error("%s", error)
@@ -98,9 +100,3 @@ class CsvExport(CsvExportPlugin):
 
     def _warn(self, name: str, student: str, message: str) -> None:
         self.log.warning("%s", printable(f"{name}, {student}: {message}"))
-
-
-def _as_text(value: Any) -> Any:
-    """A spreadsheet would run a name that starts as a formula does."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
