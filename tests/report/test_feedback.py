@@ -6,8 +6,8 @@ import nbformat
 from markdown_it import MarkdownIt
 
 from qkv import language
+from qkv_grader.feedback.page import feedback_html
 from qkv_grader.gradebook.records import class_records
-from qkv_grader.report.feedback_page import feedback_html
 from support.courses import edit_config, make_course, nbgrader, set_manual, submit
 from support.lms import ID, qkv, work
 from support.notebooks import blank, solved, to_bytes, without_cells

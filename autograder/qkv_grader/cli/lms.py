@@ -78,7 +78,7 @@ def export(
 def feedback(assignment: Assignment = None) -> None:
     """Write a page for each student, ready for the LMS or nbgrader's exchange."""
     from qkv_grader.lms.commands import list_concerns, say, shown, with_work
-    from qkv_grader.report.feedback import write_feedback
+    from qkv_grader.lms.feedback import write_feedback
 
     course, assignment_id = _open(assignment)
     complete = True

@@ -48,6 +48,8 @@ MOVED_MODULES = {
     "qkv_grader.nbgrader.structure": "qkv_grader.gradebook.structure",
     "qkv_grader.nbgrader.terminal": "qkv_grader.terminal",
     "qkv_grader.publish.catalogues": "qkv_grader.publish.translations",
+    "qkv_grader.report.feedback": "qkv_grader.lms.feedback",
+    "qkv_grader.report.feedback_page": "qkv_grader.feedback.page",
     "qkv_grader.submission.files": "qkv_grader.submission.files.listing",
     "qkv_grader.submission.mend": "qkv_grader.submission.cells.undo_damage",
     "qkv_grader.verify.answers": "qkv_grader.verify.grading",
@@ -74,6 +76,7 @@ MOVED_NAMES = {
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
+    "qkv_grader.report.rendering": {"PAGE_VERSION": "qkv_grader.feedback.rendering"},
     "qkv_grader.submission.model": dict.fromkeys(
         ["for_instructor", "needs_instructor"], "qkv_grader.flags"
     ),

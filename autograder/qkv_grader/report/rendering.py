@@ -1,60 +1,9 @@
-"""Templates, and the filters through which all text passes on its way into a page."""
+"""The report's templates, which share their frame and filters with the feedback page."""
 
-import functools
-import re
 from typing import Any
 
-import jinja2
-from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
-
-from qkv.display.report import message_html
-from qkv_grader.gradebook.scores import number
-from qkv_grader.markup import to_html
-
-PAGE_VERSION = 1
+from qkv_grader.feedback.rendering import render_from
 
 
 def render(template: str, **values: Any) -> bytes:
-    text = _environment().get_template(template).render(version=PAGE_VERSION, **values)
-    # JSON lets a notebook hold half a surrogate pair, which UTF-8 cannot.
-    return text.encode("utf-8", "replace")
-
-
-@functools.cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("qkv_grader.report"),
-        autoescape=jinja2.select_autoescape(["html"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        markdown=_markdown,
-        message=lambda text: Markup(message_html(text)),
-        python=_python,
-        points=lambda value: number(value, 2),
-        percent=lambda share: f"{share:.0%}",
-        fenced=_fenced,
-    )
-    return environment
-
-
-@functools.lru_cache(maxsize=2048)
-def _markdown(text: str, inline: bool = False) -> Markup:
-    return Markup(to_html(text, inline=inline))
-
-
-@functools.lru_cache(maxsize=256)
-def _python(code: str) -> Markup:
-    # Messages cite line numbers, so leading empty lines stay.
-    return Markup(highlight(code, PythonLexer(stripnl=False), HtmlFormatter(linenos="inline")))
-
-
-def _fenced(text: str, language: str = "text") -> str:
-    """A Markdown code block that `text` cannot break out of."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"
+    return render_from("qkv_grader.report", template, values)

@@ -8,11 +8,11 @@ from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.source import QUIZ_ID, grade_id, nbgrader_of, text_of
+from qkv_grader.feedback.rendering import render
 from qkv_grader.gradebook.disclosure import message_for_student
 from qkv_grader.gradebook.needs_instructor import final_score
 from qkv_grader.gradebook.records import Record
 from qkv_grader.gradebook.scores import adjustment, item_scores, number
-from qkv_grader.report.rendering import render
 from qkv_grader.results import Result
 
 MAX_CODE_CHARACTERS = 20_000

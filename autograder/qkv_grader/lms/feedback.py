@@ -5,12 +5,12 @@ from pathlib import Path
 
 from qkv.language import use_language
 from qkv_grader.course import Course
+from qkv_grader.feedback.page import feedback_html, feedback_notebook
 from qkv_grader.gradebook.layout import SECRET_FILE, TIMESTAMP_FILE, submitted
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.needs_instructor import Concern, grouped
 from qkv_grader.gradebook.records import class_records
 from qkv_grader.lms.returns import return_name, returns_notebook, write_zip
-from qkv_grader.report.feedback_page import feedback_html, feedback_notebook
 from qkv_grader.writing import write_whole
 
 
