@@ -71,6 +71,8 @@ def test_a_lax_grader_and_a_stale_release_are_named_with_their_fixes(tmp_path):
         others = [e.name for e in course.assignment(name).exercises if e.name != "gram_scores"]
         for cell in (*others, *(f"test_{other}" for other in others)):
             del cells[position({"cells": cells}, cell)]
+        setup = cells[position({"cells": cells}, "setup")]
+        setup["source"] = [line for line in setup["source"] if "qkv-kit.zip" not in line]
 
     edit_source(course, name, keep_one_exercise)
     output = run(course.root, "qkv", "verify", "--mutants", "--jobs", "1", code=1).stdout
@@ -82,6 +84,7 @@ def test_a_lax_grader_and_a_stale_release_are_named_with_their_fixes(tmp_path):
         "lax.py: doubled is refused",
         "`gram_scores` needs 2 correct answers",
         "A mutant survives",
+        "Students would get `No module named 'qkv'` in cell 2 (setup)",
     ):
         assert complaint in output
 

@@ -18,6 +18,7 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
     c.GenerateFeedback.exporter_class = f"{_HOOKS}.feedback.FeedbackExporter"
     c.ExportApp.plugin_class = f"{_HOOKS}.export.CsvExport"
     c.ExchangeFactory.release_feedback = f"{_HOOKS}.feedback.ReleaseFeedback"
+    c.GenerateAssignment.exporter_class = f"{_HOOKS}.markers.CheckingExporter"
     c.GenerateAssignment.preprocessors = [
         "nbgrader.preprocessors.IncludeHeaderFooter",
         "nbgrader.preprocessors.InstantiateTests",
@@ -28,8 +29,7 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
         "nbgrader.preprocessors.CheckCellMetadata",
         "nbgrader.preprocessors.ComputeChecksums",
         f"{_HOOKS}.generate.SaveEditedCells",
-        "nbgrader.preprocessors.ClearHiddenTests",
-        "nbgrader.preprocessors.ClearMarkScheme",
+        "qkv_grader.publish.release.ClearSecrets",
         "nbgrader.preprocessors.ComputeChecksums",
         "nbgrader.preprocessors.CheckCellMetadata",
     ]

@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from qkv_grader.course import Course
 from qkv_grader.engine import Engine
 from qkv_grader.publish.examples import freeze
+from qkv_grader.publish.markers import marker_complaints
 from qkv_grader.verify import files, grading, mutation
+from qkv_grader.verify.grading import Proof
+from qkv_grader.verify.kit_loading import kit_complaints
 
 
 def verify_course(
@@ -20,19 +23,25 @@ def verify_course(
     ids = [course.resolve_id(name) for name in ids or course.assignment_ids]
     sound = True
     for name in ids:
-        with Engine(course, [name], jobs, language="en") as engine:
-            frozen = freeze(course, [name])[name]
-            complaints = [*files.stale(course, frozen), *files.quiz_flaws(course.assignment(name))]
-            complaints += grading.whole_notebooks(course, name, engine)
-            proof = grading.catalogue(course, frozen, engine, seeds)
-            summary = proof.summary
-            complaints += proof.complaints
-            if mutants:
-                proof = mutation.run_mutants(course, name, engine)
-                summary += f"; {proof.summary}"
-                complaints += proof.complaints
-        print(f"{'FAILED' if complaints else 'ok':6} {name}: {summary}", flush=True)
-        for complaint in complaints:
+        proof = _prove(course, name, seeds, mutants, jobs)
+        print(f"{'FAILED' if proof.complaints else 'ok':6} {name}: {proof.summary}", flush=True)
+        for complaint in proof.complaints:
             print(f"  - {complaint}")
-        sound = sound and not complaints
+        sound = sound and not proof.complaints
     return sound
+
+
+def _prove(course: Course, name: str, seeds: int, mutants: bool, jobs: int | None) -> Proof:
+    assignment = course.assignment(name)
+    if complaints := list(marker_complaints(assignment.notebook["cells"])):
+        return Proof("it cannot be released, since secret text could get out", complaints)
+    with Engine(course, [name], jobs, language="en") as engine:
+        frozen = freeze(course, [name])[name]
+        complaints = [*files.stale(course, frozen), *files.quiz_flaws(assignment)]
+        complaints += kit_complaints(assignment)
+        complaints += grading.whole_notebooks(course, name, engine)
+        proofs = [grading.catalogue(course, frozen, engine, seeds)]
+        if mutants:
+            proofs.append(mutation.run_mutants(course, name, engine))
+    complaints += [complaint for proof in proofs for complaint in proof.complaints]
+    return Proof("; ".join(proof.summary for proof in proofs), complaints)
