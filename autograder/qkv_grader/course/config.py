@@ -21,6 +21,7 @@ from pydantic import (
 
 from qkv_grader.course import quantities
 from qkv_grader.course.yaml_text import Location, YamlDocument
+from qkv_grader.dates import UnclearDate, in_zone
 from qkv_grader.errors import UserError
 
 CONFIG_FILE = "course.yaml"
@@ -177,13 +178,15 @@ def _conflicts(config: CourseConfig) -> Iterable[tuple[Location, str]]:
             continue
         key: Location = ("due",)
         try:
-            due = quantities.in_zone(entry.due, config.zone)
+            due = in_zone(entry.due, config.zone)
             for student, extension in entry.extensions.items():
                 key = ("extensions", student)
                 if isinstance(extension, timedelta):
                     continue
-                if quantities.in_zone(extension, config.zone).timestamp() < due.timestamp():
+                if in_zone(extension, config.zone).timestamp() < due.timestamp():
                     raise ValueError("this is before the due date. Give a later date.")
+        except UnclearDate as cause:
+            yield (*here, *key), f"it {cause}. Choose another time, or add its offset."
         except ValueError as error:
             yield (*here, *key), str(error)
 

@@ -2,13 +2,10 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, time, timedelta
 
-_DATE = re.compile(
-    r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
-    r"(?:[t, ]*(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?"
-    r" *(?P<half>[ap]m)? *(?P<offset>z|utc|gmt|[+-]\d\d?(?::?\d\d)?)?)?"
-)
+from qkv_grader.dates import UnclearDate, read_moment
+
 _PART = r"(\d+(?:\.\d+)?) *([^\d\s,.]+)[ ,]*"
 _UNITS = {
     name: seconds
@@ -26,44 +23,17 @@ _LONGEST = timedelta(days=3660)
 
 def read_date(value: object) -> datetime:
     """A deadline. It has no time zone unless one was typed."""
-    match = _DATE.fullmatch(_plain(value))
-    if not match or (match["hour"] and not (match["minute"] or match["half"])):
-        raise ValueError(
-            f"`{value}` is not a date. Write the year first and no zone name, "
-            "as in 2027-01-31 17:00 or 2027-01-31."
-        )
-    hour, minute = int(match["hour"] or 24), int(match["minute"] or 0)
-    if match["half"] and hour <= 12:
-        hour = hour % 12 + (12 if match["half"] == "pm" else 0)
-    if (hour, minute) == (24, 0):
-        hour, minute = 23, 59
-    # "By 23:59" means the whole of that day.
-    second = int(match["second"] or 0)
-    if (hour, minute) == (23, 59) and not second:
-        second = 59
     try:
-        year, month, day = (int(match[part]) for part in ("year", "month", "day"))
-        if not 1970 < year < 3000:
-            raise ValueError("the year is out of range")
-        return datetime(year, month, day, hour, minute, second, tzinfo=_offset(match["offset"]))
-    except ValueError as error:
-        raise ValueError(f"`{value}` does not exist: {error}. Write year-month-day.") from None
-
-
-def in_zone(date: datetime, zone: tzinfo) -> datetime:
-    """`date` on the course's clock, unless a change of clocks makes it unclear."""
-    if date.tzinfo:
-        return date.astimezone(zone)
-    early, late = date.replace(tzinfo=zone, fold=0), date.replace(tzinfo=zone, fold=1)
-    if early.utcoffset() == late.utcoffset():
-        return early
-    typed = f"{date:%Y-%m-%d %H:%M}"
-    if early.astimezone(UTC) > late.astimezone(UTC):
-        raise ValueError(f"the clocks skip {typed} in {zone}. Choose another time.")
-    raise ValueError(
-        f"{typed} happens twice in {zone}, as the clocks go back. "
-        f"Write {typed} {early:%z} for the first or {typed} {late:%z} for the second."
-    )
+        due = read_moment(str(value))
+    except UnclearDate as cause:
+        raise ValueError(
+            f"`{value}` {cause}. Write the year first and no zone name, "
+            "as in 2027-01-31 17:00 or 2027-01-31."
+        ) from None
+    if not isinstance(due, datetime):
+        due = datetime.combine(due, time(23, 59))
+    # "By 23:59" means the whole of that day.
+    return due.replace(second=59 if due.time() == time(23, 59) else due.second, microsecond=0)
 
 
 def read_duration(value: object) -> timedelta:
@@ -82,7 +52,7 @@ def read_duration(value: object) -> timedelta:
 def read_extension(value: object) -> datetime | timedelta:
     if value is None:
         raise ValueError("it is empty. Give a new due date, or extra time such as 2 days.")
-    is_date = re.match(r"\d+[-/年]|\d+\.\d+\.", _plain(value))
+    is_date = re.match(r"\d+[-/年]|\d+\. ?\d+\.|.*\b\d{4}\b(?! ?[a-z]+$)", _plain(value))
     return read_date(value) if is_date else read_duration(value)
 
 
@@ -97,13 +67,3 @@ def read_percent(value: object) -> float:
 def _plain(value: object) -> str:
     text = unicodedata.normalize("NFKC", str(value)[:100]).casefold()
     return " ".join(re.sub("[‐‑‒–−]", "-", text).strip("“”‘’").split())
-
-
-def _offset(text: str | None) -> tzinfo | None:
-    if not text:
-        return None
-    match = re.fullmatch(r"([+-])(\d\d??):?(\d\d)?", text)
-    if not match:
-        return UTC
-    size = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
-    return timezone(-size if match[1] == "-" else size)

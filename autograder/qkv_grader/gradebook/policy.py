@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from qkv.results import Item
 from qkv_grader.course.config import CONFIG_FILE, did_you_mean
 from qkv_grader.course.folder import Course
-from qkv_grader.course.quantities import in_zone
 from qkv_grader.course.source import QUIZ_ID, Assignment
+from qkv_grader.dates import in_zone
 from qkv_grader.errors import UserError
 from qkv_grader.results import total
 

@@ -2,21 +2,22 @@
 
 import contextlib
 from collections import Counter
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from qkv_grader.course import Course
-from qkv_grader.errors import UserError
-from qkv_grader.gradebook.layout import TIMESTAMP_FILE, grading_lock
+from qkv_grader.errors import UnreadableSubmission, UserError
+from qkv_grader.gradebook.layout import grading_lock
 from qkv_grader.gradebook.ledger import Ledger, read_ledger, write_ledger
 from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
+from qkv_grader.lms.extensions import read_extensions, record_extension
 from qkv_grader.lms.identity import Identity, identify
 from qkv_grader.lms.layouts import Handin, sort_by_student
 from qkv_grader.lms.resubmissions import Imported, Placer
-from qkv_grader.lms.roster import SUBMITTED, Roster
-from qkv_grader.lms.times import read_time
+from qkv_grader.lms.roster import SUBMITTED, TIMESTAMP, Roster
 from qkv_grader.submission import identify_assignment
+from qkv_grader.submission.files.timestamp import TIMESTAMP_NAMES, instant_in
 
 SAMPLE_SIZE = 9
 
@@ -30,10 +31,10 @@ def import_download(
     zone: tzinfo | None = None,
     force: bool = False,
 ) -> Imported:
-    """`zone` is that of the times in the sheets. `force` lets older work replace newer."""
+    """`zone` is that of times that name none. `force` lets older work replace newer."""
     if course.root.is_relative_to(source.resolve()):
         raise UserError(f"{source} holds the course itself. Give a folder of submissions only.")
-    if times and times.sheet.column(*SUBMITTED) is None:
+    if times and times.sheet.column(*SUBMITTED, *TIMESTAMP) is None:
         raise UserError(f"{times.sheet.path} needs the columns `student id` and `submitted`.")
     with open_download(source, course.config.limits.notebook_mb) as listing, grading_lock(course):
         ledger = read_ledger(course, assignment_id)
@@ -49,10 +50,16 @@ def import_download(
         placer = Placer(course, assignment_id, ledger, outcome, force)
         placer.keep_graded_ids(identities)
         # Every time is read before any file is written, so that a bad cell changes nothing.
-        moments = _times(identities, roster, times, zone or course.config.zone, outcome)
+        zone = zone or course.config.zone
+        moments = _times(identities, roster, times, zone, outcome)
+        granted = read_extensions(roster, identities, ledger, zone)
         try:
             for identity in identities:
                 placer.place(identity, moments.get(identity.student))
+            # An older download comes with an older worksheet.
+            for student in sorted(granted.keys() & ledger.students.keys() - set(outcome.older)):
+                changes = record_extension(ledger.students[student], granted[student], zone)
+                outcome.notes += [(student, change) for change in changes]
         finally:
             ledger.unplaced[source.name if layout == "plain" else "LMS"] = outcome.unplaced
             write_ledger(course, assignment_id, ledger)
@@ -112,6 +119,7 @@ def _times(
     """The dates of files are never used: an LMS sets them when it makes the zip."""
     moments: dict[str, datetime | None] = {}
     unused = dict.fromkeys(times.people.values() if times else ())
+    roster_has_times = roster and roster.sheet.column(*SUBMITTED) is not None
     for identity in identities:
         moment = None
         if times:
@@ -119,20 +127,21 @@ def _times(
             if len(people) == 1:
                 unused.pop(people[0], None)
                 moment = times.submitted_at(people[0], zone)
-        if roster and identity.people and not moment:
+        moment = moment or _collected_at(identity.handin, zone)
+        if roster and identity.people and not moment and roster_has_times:
             moment = roster.submitted_at(identity.people[0], zone)
         outcome.timed += bool(moment)
-        moments[identity.student] = moment or _collected_at(identity.handin)
+        moments[identity.student] = moment
     outcome.notes += [(one.id, "Has a row of times but is not in this download.") for one in unused]
     return moments
 
 
-def _collected_at(handin: Handin) -> datetime | None:
+def _collected_at(handin: Handin, zone: tzinfo) -> datetime | None:
     """A plain folder may be one that nbgrader collected. In an LMS's zip a student wrote it."""
     for upload in handin.uploads:
-        if handin.layout == "plain" and upload.name == TIMESTAMP_FILE:
+        if handin.layout == "plain" and upload.name.lower() in TIMESTAMP_NAMES:
             try:
-                return read_time(upload.member.read().decode("utf-8-sig"), UTC)
-            except (ValueError, UnreadableMember) as error:
+                return instant_in(upload.member.read()[:1024], zone)
+            except (UnreadableSubmission, UnreadableMember) as error:
                 raise UserError(f"{upload.member.name}: {error}") from None
     return None

@@ -25,7 +25,9 @@ class Imported:
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # How many submissions got a time from a sheet.
+    # Those of the unchanged whose download was older than their stored work.
+    older: list[str] = field(default_factory=list)
+    # How many submissions came with a time.
     timed: int = 0
     # The reason for each file that was left out.
     unplaced: dict[str, str] = field(default_factory=dict)
@@ -71,6 +73,7 @@ class Placer:
                 self.outcome.notes.append((student, "The files are the same, but the time is new."))
         elif folder.is_dir() and not self.force and _is_older(entry, handin, digest, moment):
             self.outcome.unchanged.append(student)
+            self.outcome.older.append(student)
             note = "This is older than the work imported before, which stays. --force takes it."
             self.outcome.notes.append((student, note))
             return
@@ -109,7 +112,8 @@ class Placer:
         if handin.layout.startswith("canvas"):
             entry.late = handin.late
         elif identity.people and (status := identity.people[0].status):
-            entry.late = bool(MOODLE_LATE.search(status))
+            # Where one member has an extension, only the others' rows call the work late.
+            entry.late = all(MOODLE_LATE.search(one.status) for one in identity.people)
             entry.draft = bool(MOODLE_DRAFT.search(status))
         if identity.unlisted and handin.layout != "canvas-anonymous":
             self.outcome.notes.append((student, f"Not in the roster: {identity.unlisted}."))

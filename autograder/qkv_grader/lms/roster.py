@@ -9,7 +9,7 @@ from typing import Literal
 
 from qkv_grader.errors import UserError
 from qkv_grader.lms.sheet import Row, Sheet, read_sheet, title_key
-from qkv_grader.lms.times import read_time
+from qkv_grader.lms.times import read_extension, read_time
 
 Kind = Literal["canvas", "moodle", "plain"]
 
@@ -25,7 +25,9 @@ FIRST_NAME = ("First name", "Given name", "名")
 EMAIL = ("Email address", "Email", "メールアドレス", "メール")
 LOGINS = ("SIS User ID", "SIS Login ID", "ID number", "IDナンバー", "Username", "ユーザ名")
 MOODLE_SUBMITTED = ("Last modified (submission)", "最終更新日時 (提出)")
-SUBMITTED = (*MOODLE_SUBMITTED, "Submitted", "Submitted at", "Timestamp", "提出日時")
+SUBMITTED = (*MOODLE_SUBMITTED, "Submitted", "Submitted at", "提出日時")
+# In a roster, this is when a form was filled in. Only in a sheet of times is it the work's.
+TIMESTAMP = ("Timestamp", "タイムスタンプ")
 EXPECTED = (
     "a Canvas gradebook (Student, ID, Section), a Moodle grading worksheet in English or Japanese "
     "(Identifier, Grade, Last modified (grade)), or a roster with a column `student id`"
@@ -64,9 +66,15 @@ class Roster:
 
     def submitted_at(self, person: Person, zone: tzinfo) -> datetime | None:
         try:
-            return read_time(person.row[self.sheet.column(*SUBMITTED)], zone)
+            return read_time(person.row[self.sheet.column(*SUBMITTED, *TIMESTAMP)], zone)
         except ValueError as error:
             raise self.sheet.error(person.row, str(error)) from None
+
+    def extension_of(self, person: Person, zone: tzinfo) -> datetime | None:
+        try:
+            return read_extension(person.status, zone)
+        except ValueError as error:
+            raise self.sheet.error(person.row, f"the extension's date {error}") from None
 
 
 def read_roster(path: Path) -> Roster:

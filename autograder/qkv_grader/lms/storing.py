@@ -11,10 +11,11 @@ from qkv_grader.course import Course
 from qkv_grader.gradebook.layout import SECRET_FILE, TIMESTAMP_FILE, submitted
 from qkv_grader.gradebook.ledger import imports_folder
 from qkv_grader.lms.layouts import Upload
+from qkv_grader.submission.files.timestamp import TIMESTAMP_NAMES
 from qkv_grader.writing import write_whole
 
 # nbgrader believes these, so no upload may have their names.
-RESERVED = (TIMESTAMP_FILE, SECRET_FILE)
+RESERVED = (*TIMESTAMP_NAMES, SECRET_FILE)
 MAX_STEM_BYTES = 150
 
 Files = dict[str, bytes]

@@ -74,6 +74,7 @@ MOVED_NAMES = {
     "qkv.frozen": {"EXAMPLES_VERSION": "qkv_grader.publish.examples"},
     "qkv.language": {"read_messages": "qkv_grader.released.former_functions"},
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
+    "qkv_grader.course.quantities": {"in_zone": "qkv_grader.dates"},
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
     "qkv_grader.report.rendering": {"PAGE_VERSION": "qkv_grader.feedback.rendering"},
