@@ -30,6 +30,11 @@ def with_flags(repairs: list[str], saved: list[dict[str, str]] | None) -> list[s
     return [flags.get(repair, repair) for repair in repairs]
 
 
+def told_to_student(repairs: list[str]) -> list[str]:
+    lines = (repair.for_student if isinstance(repair, Flag) else repair for repair in repairs)
+    return list(filter(None, lines))
+
+
 def for_instructor(repair: str) -> Flag:
     """A flag with one wording for both readers, as version 0.1.0 had them."""
     return Flag("repair", repair, repair)

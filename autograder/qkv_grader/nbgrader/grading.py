@@ -7,8 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from qkv.language import current_language, use_language
 from qkv_grader.course import Course
+from qkv_grader.course.language import speaking
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout, stored
@@ -65,18 +65,6 @@ def grade_class(
                 for record in each_record(course, assignment_id, classes.get(assignment_id, [])):
                     report(record)
     return Run(sum(map(len, classes.values())), len(pending))
-
-
-@contextlib.contextmanager
-def speaking(course: Course) -> Iterator[None]:
-    before = current_language()
-    use_language(course.config.language)
-    try:
-        yield
-    finally:
-        use_language(None)
-        if current_language() != before:
-            use_language(before)
 
 
 def _has_policy(course: Course, assignment_id: str) -> bool:

@@ -12,6 +12,7 @@ from qkv_grader.course import Assignment, Course
 from qkv_grader.engine import Engine
 from qkv_grader.engine.jobs import Job
 from qkv_grader.errors import UnreadableSubmission, UserError
+from qkv_grader.flags import told_to_student
 from qkv_grader.gradebook.disclosure import message_for_student
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE
@@ -25,7 +26,7 @@ def grade_submission(root: Path) -> None:
         assignment = course.assignment(assignment_id)
         found = find_submission(root / "submission", assignment, course.config.limits)
         result = _grade(course, Job(assignment_id, found.path.name, found.content))
-        repairs = [*found.repairs, *result.repairs]
+        repairs = told_to_student([*found.repairs, *result.repairs])
     except UnreadableSubmission as cause:
         result, repairs = Result("", None, assignment_id, "ungraded", str(cause)), []
     if result.status == "graded":

@@ -43,6 +43,8 @@ class SubmittedCell:
     grade_id: str = ""
     ids: tuple[str, ...] = ()
     attachments: dict[str, Any] = field(default_factory=dict)
+    # The pictures among its saved outputs, each in the form of an attachment.
+    plots: list[dict[str, str]] = field(default_factory=list)
 
     def may_define(self, names: Collection[str]) -> bool:
         """A quick look for a `def` or `class`, which needs no parsing."""
@@ -193,9 +195,21 @@ def _cell(data: dict[str, Any], number: int) -> SubmittedCell:
         }
         for name, bundle in _mapping(data.get("attachments")).items()
     }
-    return SubmittedCell(
-        kind, text, number, grade_id if isinstance(grade_id, str) else "", ids, attachments
+    grade_id = grade_id if isinstance(grade_id, str) else ""
+    return SubmittedCell(kind, text, number, grade_id, ids, attachments, plots_of(data))
+
+
+def plots_of(cell: dict[str, Any]) -> list[dict[str, str]]:
+    outputs = cell.get("outputs")
+    bundles = (
+        _mapping(_mapping(output).get("data"))
+        for output in (outputs if isinstance(outputs, list) else ())
     )
+    plots = (
+        {mime: _joined(body) for mime, body in bundle.items() if mime.startswith("image/")}
+        for bundle in bundles
+    )
+    return list(filter(None, plots))
 
 
 def _mapping(value: Any) -> dict[str, Any]:
