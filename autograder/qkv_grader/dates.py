@@ -26,7 +26,8 @@ _RESPELLINGS = {
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _TIME = re.compile(
     r"(?<![\d:+])(?<! -)(?P<hour>\d\d?)(?=:\d\d| ?[ap]\.?m\b)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?)?(?: ?(?P<half>[ap])\.?m\b\.?)?",
+    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d?)(?P<fraction>[.,]\d+)?)?)?"
+    r"(?: ?(?P<half>[ap])\.?m(?=\b|z|utc|gmt)\.?)?",
     re.IGNORECASE,
 )
 # dateutil is not asked about zones: it reads UTC+9 as POSIX does, nine hours behind.
@@ -81,7 +82,7 @@ def in_zone(date: datetime, zone: tzinfo) -> datetime:
 
 
 def _day(text: str) -> date:
-    text = text.strip(" ,-@")
+    text = text.strip(" ,-@_")
     if not (numbers := re.findall(r"\d+", text)):
         raise UnclearDate(_NO_DATE)
     with contextlib.suppress(ValueError):
@@ -108,7 +109,7 @@ def _day(text: str) -> date:
 
 def _time_of_day(clock: re.Match[str]) -> time:
     hour, half = int(clock["hour"]), (clock["half"] or "").lower()
-    rest = f"{clock['minute'] or '00'}:{clock['second'] or '00'}"
+    rest = f"{clock['minute'] or '00'}:{clock['second'] or 0:0>2}{clock['fraction'] or ''}"
     if half and hour <= 12:
         hour = hour % 12 + 12 * (half == "p")
     try:

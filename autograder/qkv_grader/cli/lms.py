@@ -15,6 +15,13 @@ Assignment = Annotated[
     str | None, typer.Argument(help="Which assignment, such as 01. All with work, if left out.")
 ]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+Encoding = Annotated[
+    str,
+    typer.Option(
+        help="The sheets' encoding, such as cp932. Default: told from the bytes.",
+        show_default=False,
+    ),
+]
 
 
 def import_(
@@ -28,18 +35,20 @@ def import_(
         Path | None, typer.Option(help="A CSV with the columns `student id` and `submitted`.")
     ] = None,
     timezone: Annotated[
-        str | None, typer.Option(help="The zone of the sheets' times. Default: the course's.")
+        str | None, typer.Option(help="The zone of times that name none. Default: the course's.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Let older work replace newer.")] = False,
+    encoding: Encoding = "",
 ) -> None:
     """Put a Canvas or Moodle download, or a folder of notebooks, into submitted/."""
     from qkv_grader.course import open_course
     from qkv_grader.lms.commands import run_import
 
+    if encoding and not (roster or times):
+        raise UserError("--encoding goes with --roster or --times.")
     course = open_course()
-    _finish(
-        run_import(course, course.resolve_id(assignment), source, roster, times, timezone, force)
-    )
+    assignment_id = course.resolve_id(assignment)
+    _finish(run_import(course, assignment_id, source, roster, times, timezone, force, encoding))
 
 
 def export(
@@ -56,6 +65,7 @@ def export(
     ] = False,
     quiz: Annotated[bool, typer.Option("--quiz", help="Write the quiz as Moodle XML.")] = False,
     output: Output = None,
+    encoding: Encoding = "",
 ) -> None:
     """Write each question's scores as CSV, or fill in your LMS's grade file."""
     from qkv_grader.lms import commands
@@ -64,9 +74,11 @@ def export(
         raise UserError("Choose one of --into, --gradescope and --quiz.")
     if column and not into:
         raise UserError("--column goes with --into and a Canvas gradebook.")
+    if encoding and not into:
+        raise UserError("--encoding goes with --into.")
     course, assignment_id = _open(assignment, output)
     if into:
-        _finish(commands.export_into(course, assignment_id, into, column, output))
+        _finish(commands.export_into(course, assignment_id, into, column, output, encoding))
     elif gradescope:
         _finish(commands.export_gradescope(course, assignment_id, output))
     elif quiz:

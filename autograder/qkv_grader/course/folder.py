@@ -10,9 +10,11 @@ from qkv.language import tr
 from qkv_grader.course.config import CONFIG_FILE, CourseConfig, read_config
 from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Assignment, read_assignment
+from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.errors import UserError
 from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
 from qkv_grader.released import archive
+from qkv_grader.terminal import tell
 
 
 class Course:
@@ -105,6 +107,8 @@ def open_course(start: Path | None = None) -> Course:
     """The course that an instructor's command runs in."""
     start = start or Path.cwd()
     if course := find_course(start):
+        if (encoding := YamlDocument(course.root / CONFIG_FILE).saved.encoding) != "utf-8":
+            tell(f"{CONFIG_FILE} was read as {encoding}. If that is wrong, save it as UTF-8.")
         return course
     raise UserError(
         f"{start} is not a course folder: it needs {CONFIG_FILE} and source/. "

@@ -52,7 +52,7 @@ def read_duration(value: object) -> timedelta:
 def read_extension(value: object) -> datetime | timedelta:
     if value is None:
         raise ValueError("it is empty. Give a new due date, or extra time such as 2 days.")
-    is_date = re.match(r"\d+[-/年]|\d+\. ?\d+\.|.*\b\d{4}\b(?! ?[a-z]+$)", _plain(value))
+    is_date = re.match(r"\d+[-/年]|\d+\. ?\d+\.|.*\b\d{4}\b(?! ?(?:[smhdw秒分時]))", _plain(value))
     return read_date(value) if is_date else read_duration(value)
 
 

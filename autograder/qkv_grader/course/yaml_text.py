@@ -1,12 +1,12 @@
 """YAML as people save it. Every value stays text, so `no`, `007` and `23:59` mean what they say."""
 
-import codecs
 import re
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from qkv_grader.decoding import Decoded, decode
 from qkv_grader.errors import UserError
 
 MAX_BYTES = 1_000_000
@@ -23,7 +23,8 @@ class YamlDocument:
         self.path = path
         self._lines: dict[Location, int] = {}
         self._values = 0
-        self._text, self._encoding = _decode(path)
+        self.saved = _read_text(path)
+        self._text = self.saved.text
         text = self._text.replace("\u00a0", " ").replace("\u3000", "  ")
         text = re.sub(r"\r\n?", "\n", text)
         # YAML forbids tabs as indentation only, but PyYAML trips on them anywhere.
@@ -66,7 +67,7 @@ class YamlDocument:
             before = "" if lines[at - 1].endswith(("\r", "\n")) else newline
             lines.insert(at, f"{before}{indent}- {entry}{newline}")
         try:
-            return "".join(lines).encode(self._encoding)
+            return self.saved.byte_order_mark + "".join(lines).encode(self.saved.encoding)
         except UnicodeEncodeError:
             raise UserError(f"{self.path} cannot hold {value!r}. Save it as UTF-8.") from None
 
@@ -126,8 +127,7 @@ def _column_as_typed(line: str, column: int) -> int:
     return next(at for at in range(len(line) + 1) if at + line[:at].count("\u3000") >= column)
 
 
-def _decode(path: Path) -> tuple[str, str]:
-    """The text, and its encoding."""
+def _read_text(path: Path) -> Decoded:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -135,14 +135,6 @@ def _decode(path: Path) -> tuple[str, str]:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than 1 MB, which is too large for a course's settings.")
-    encodings = ["utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8", "cp932", "cp1252"]
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    for encoding in encodings:
-        try:
-            return content.decode(encoding), encoding
-        except UnicodeDecodeError:
-            continue
-    raise UserError(f"{path} is in an unknown encoding. Save it as UTF-8.")
+    if (saved := decode(content)).lost_bytes:
+        raise UserError(f"{path} is in an unknown encoding. Save it as UTF-8.")
+    return saved

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from qkv_grader.decoding import file_name, member_name
 from qkv_grader.errors import UserError
 
 MAX_FILES = 50_000
@@ -27,7 +28,6 @@ ZIP_ERRORS = (
     ValueError,
     RuntimeError,  # A password, or a compression method that Python lacks.
 )
-UTF8_NAMES = 0x800
 
 
 class UnreadableMember(Exception):
@@ -112,7 +112,7 @@ def _list_folder(source: Path, listing: Listing) -> None:
             if not stat.S_ISDIR(status.st_mode):
                 raw = path.relative_to(source).as_posix().encode("utf-8", "surrogateescape")
                 read = functools.partial(_read, path.read_bytes)
-                listing.add(_decode_name(raw), status.st_size, status.st_mode, read)
+                listing.add(file_name(raw), status.st_size, status.st_mode, read)
         _check_size(source, len(listing.members), 0)
 
 
@@ -122,11 +122,8 @@ def _list_zip(archive: zipfile.ZipFile, listing: Listing) -> None:
             return stream.read(entry.file_size + 1)
 
     for entry in archive.infolist():
-        name = entry.orig_filename
-        if not entry.flag_bits & UTF8_NAMES:
-            name = _decode_name(name.encode("cp437"))
         read = functools.partial(_read, functools.partial(unpack, entry))
-        listing.add(name, entry.file_size, entry.external_attr >> 16, read)
+        listing.add(member_name(entry), entry.file_size, entry.external_attr >> 16, read)
 
 
 def _read(read: Callable[[], bytes]) -> bytes:
@@ -135,11 +132,3 @@ def _read(read: Callable[[], bytes]) -> bytes:
     except ZIP_ERRORS as error:
         cause = "it needs a password" if "password" in str(error) else f"it is damaged ({error})"
         raise UnreadableMember(cause) from None
-
-
-def _decode_name(raw: bytes) -> str:
-    # Many zips hold UTF-8 names without saying so, and Japanese Windows writes cp932.
-    for encoding in ("utf-8", "cp932"):
-        with contextlib.suppress(UnicodeError):
-            return raw.decode(encoding)
-    return raw.decode("cp437")

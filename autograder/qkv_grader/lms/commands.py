@@ -15,7 +15,7 @@ from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, man
 from qkv_grader.lms.importing import import_download
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
-from qkv_grader.lms.roster import read_roster
+from qkv_grader.lms.roster import Roster, read_roster
 from qkv_grader.lms.scores import scores_csv
 from qkv_grader.terminal import labelled, printable
 from qkv_grader.writing import write_whole
@@ -36,12 +36,13 @@ def run_import(
     times: Path | None,
     timezone: str | None,
     force: bool,
+    encoding: str = "",
 ) -> bool:
     try:
         zone = ZoneInfo(timezone) if timezone else course.config.zone
     except (KeyError, ValueError, OSError):
         raise UserError(f"{timezone!r} is not a time zone such as Asia/Tokyo.") from None
-    people, moments = (read_roster(path) if path else None for path in (roster, times))
+    people, moments = (_open_sheet(path, encoding) if path else None for path in (roster, times))
     done = import_download(course, assignment_id, source, people, moments, zone, force)
     say(
         f"{assignment_id}, from {SOURCES[done.layout]}: {len(done.new)} new, "
@@ -84,12 +85,17 @@ def export_scores(course: Course, assignment_id: str | None, output: Path | None
 
 
 def export_into(
-    course: Course, assignment_id: str | None, sheet: Path, column: str | None, output: Path | None
+    course: Course,
+    assignment_id: str | None,
+    sheet: Path,
+    column: str | None,
+    output: Path | None,
+    encoding: str = "",
 ) -> bool:
     assignment_id, *others = with_work(course, assignment_id)
     if others:
         raise UserError(f"Name the assignment, as in `qkv export {assignment_id} --into FILE`.")
-    roster = read_roster(sheet)
+    roster = _open_sheet(sheet, encoding)
     index = grade_column(course, assignment_id, roster, column)
     path = output or _export_path(course, f"{assignment_id}-{roster.kind}.csv")
     if path.exists() and path.samefile(sheet):
@@ -158,6 +164,19 @@ def say(line: str) -> None:
 def shown(path: Path) -> Path:
     here = Path.cwd().resolve()
     return path.relative_to(here) if path.is_relative_to(here) else path
+
+
+def _open_sheet(path: Path, encoding: str) -> Roster:
+    """No detector is certain, so a person is shown what it made of the sheet."""
+    roster = read_roster(path, encoding)
+    if roster.sheet.encoding != "utf-8":
+        cells = (cell for row in roster.sheet.rows for cell in row.cells if not cell.isascii())
+        example = next((f", which gives {cell[:40]!r}" for cell in cells), "")
+        say(
+            f"{path} was read as {roster.sheet.encoding}{example}. "
+            "If that is wrong, run this again with --encoding."
+        )
+    return roster
 
 
 def _names(course: Course) -> dict[str, str]:

@@ -77,8 +77,8 @@ class Roster:
             raise self.sheet.error(person.row, f"the extension's date {error}") from None
 
 
-def read_roster(path: Path) -> Roster:
-    sheet = read_sheet(path, lambda titles: _kind_of(titles) is not None, EXPECTED)
+def read_roster(path: Path, encoding: str = "") -> Roster:
+    sheet = read_sheet(path, lambda titles: _kind_of(titles) is not None, EXPECTED, encoding)
     kind = _kind_of({title_key(title) for title in sheet.header})
     assert kind
     id_column = sheet.column(*{"canvas": ("ID",), "moodle": MOODLE_ID, "plain": PLAIN_ID}[kind])

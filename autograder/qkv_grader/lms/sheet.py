@@ -1,23 +1,21 @@
 """CSV as spreadsheets save it. A sheet is written back unchanged but for the cells that are set."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from qkv_grader.decoding import decode
 from qkv_grader.errors import UserError
 
 MAX_BYTES = 50 * 2**20
 HEADER_WITHIN_ROWS = 30
 DELIMITERS = ",;\t|"
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+NAME_THE_ENCODING = (
+    "Give the right one with --encoding, as in `--encoding cp932`, or save it as UTF-8."
+)
 
 
 @dataclass
@@ -95,7 +93,9 @@ def title_key(title: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", title).casefold())
 
 
-def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str) -> Sheet:
+def read_sheet(
+    path: Path, is_header: Callable[[set[str]], bool], expected: str, encoding: str = ""
+) -> Sheet:
     """The sheet whose header is the first row that `is_header` accepts, given its title keys."""
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
@@ -104,12 +104,18 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str)
     content = path.read_bytes()
     if content.startswith(WORKBOOK_STARTS):
         raise UserError(f"{path} is a workbook or an archive. Save the sheet as CSV (UTF-8).")
-    mark = next((mark for mark in BYTE_ORDER_MARKS if content.startswith(mark)), b"")
-    encoding = BYTE_ORDER_MARKS.get(mark) or _guess_encoding(content)
     try:
-        text = content[len(mark) :].decode(encoding)
-    except UnicodeError:
-        raise UserError(f"{path} is not valid {encoding}. Save it as CSV (UTF-8).") from None
+        saved = decode(content, encoding)
+    except (LookupError, UnicodeError):
+        raise UserError(f"--encoding {encoding} is no encoding such as utf-8 or cp932.") from None
+    if saved.lost_bytes:
+        cause = (
+            f"{path} is not valid {encoding}"
+            if encoding
+            else f"The encoding of {path} cannot be told"
+        )
+        raise UserError(f"{cause}. {NAME_THE_ENCODING}")
+    text = saved.text
     headers = [
         (row.line, -len(row.fields), delimiter, index)
         for delimiter in DELIMITERS
@@ -117,27 +123,16 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool], expected: str)
         if is_header({title_key(cell) for cell in row.cells})
     ]
     if not headers:
-        raise UserError(f"{path} has no header row that fits. Expected {expected}.")
+        doubt = f" Its encoding was taken to be {saved.encoding}. {NAME_THE_ENCODING}"
+        hint = doubt * (saved.encoding != "utf-8")
+        raise UserError(f"{path} has no header row that fits. Expected {expected}.{hint}")
     # The first, then the widest: split at its comma, Canvas's `Student, Test;5` looks like one too.
     *_, delimiter, index = min(headers)
-    sheet = Sheet(path, encoding, mark, delimiter, _split(text, delimiter), index)
+    sheet = Sheet(
+        path, saved.encoding, saved.byte_order_mark, delimiter, _split(text, delimiter), index
+    )
     _check_rows(sheet)
     return sheet
-
-
-def _guess_encoding(content: bytes) -> str:
-    # UTF-16 has a zero in every ASCII character. A stray one is only padding.
-    if content[:200].count(0) > 3:
-        return "utf-16-le" if content[1:200:2].count(0) > content[:200:2].count(0) else "utf-16-be"
-    for encoding in ("utf-8", "cp932", "cp1252"):
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            continue
-        # A Western accent and the letter after it can pass for one kanji, but hardly for two.
-        if encoding != "cp932" or re.search("[\u3040-\u30ff\u4e00-\u9fff]{2}", text):
-            return encoding
-    return "latin-1"
 
 
 def _split(text: str, delimiter: str, limit: int | None = None) -> list[Row]:

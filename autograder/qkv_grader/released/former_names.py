@@ -78,6 +78,7 @@ MOVED_NAMES = {
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
     "qkv_grader.report.rendering": {"PAGE_VERSION": "qkv_grader.feedback.rendering"},
+    "qkv_grader.submission.decode": {"decodings": "qkv_grader.released.former_functions"},
     "qkv_grader.submission.model": dict.fromkeys(
         ["for_instructor", "needs_instructor"], "qkv_grader.flags"
     ),

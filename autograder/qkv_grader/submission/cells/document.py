@@ -14,9 +14,9 @@ from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.submission.files.decode import (
     MEGABYTE,
     check_size,
-    decodings,
     head_text,
     refuse_foreign_format,
+    text_and_repairs,
 )
 
 MAX_NESTING = 100
@@ -81,7 +81,7 @@ def _check_code_size(characters: int) -> None:
 
 def _script(content: bytes, name: str) -> Document:
     _check_code_size(len(content) // 4)
-    text, repairs = next(decodings(content))
+    text, repairs = text_and_repairs(content)
     text = _tidy(text.rstrip("\x00\x1a"), keep_nul=True)
     named_script = name.lower().endswith(".py")
     is_export = name.lower().endswith((".md", ".tex", ".rst"))
@@ -129,21 +129,17 @@ def _notebook(content: bytes) -> Document:
 
 
 def _json(content: bytes) -> tuple[dict[str, Any], list[str]]:
-    too_deep = tr("The notebook is nested deeper than the limit of {limit} levels.")
-    causes = []
-    for text, repairs in decodings(content):
-        text = text.rstrip("\x00\x1a \t\r\n")
-        try:
-            data = _loaded(text, repairs)
-        except json.JSONDecodeError as error:
-            causes.append(_damage(error.doc, error))
-            continue
-        except RecursionError:
-            data = None
-        if data is None or _is_too_deep(data):
-            raise UnreadableSubmission(too_deep.format(limit=MAX_NESTING))
-        return _mapping(data), repairs
-    raise UnreadableSubmission(causes[0])
+    text, repairs = text_and_repairs(content)
+    try:
+        data = _loaded(text.rstrip("\x00\x1a \t\r\n"), repairs)
+    except json.JSONDecodeError as error:
+        raise UnreadableSubmission(_damage(error.doc, error)) from None
+    except RecursionError:
+        data = None
+    if data is None or _is_too_deep(data):
+        message = tr("The notebook is nested deeper than the limit of {limit} levels.")
+        raise UnreadableSubmission(message.format(limit=MAX_NESTING))
+    return _mapping(data), repairs
 
 
 def _loaded(text: str, repairs: list[str]) -> Any:

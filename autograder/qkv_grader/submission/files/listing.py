@@ -6,13 +6,13 @@ import os
 import stat
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from qkv.language import KIT_FILE, tr
 from qkv_grader.course.config import Limits
+from qkv_grader.decoding import member_name
 from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.submission.files.decode import HEAD_BYTES, MEGABYTE, check_size, foreign_format
 
@@ -22,7 +22,6 @@ MAX_ZIP_DEPTH = 2
 _CHECKPOINTS = ".ipynb_checkpoints"
 _NOT_WORK = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "Thumbs.db"}
 _CAUTIOUS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
-_UTF8_NAME = 0x800
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +132,7 @@ class _ZipOpener:
             yield file
             return
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
-            parts = _member_name(member).replace("\\", "/").split("/")
+            parts = member_name(member).replace("\\", "/").split("/")
             path = PurePosixPath(*(part for part in parts if part not in ("", ".", "..")))
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             if parts[-1] and not is_link and not _is_clutter(path):
@@ -155,15 +154,6 @@ class _ZipOpener:
             return zipfile.ZipFile(io.BytesIO(content))
         except Exception:  # Damage surfaces as errors of many unrelated types.
             raise UnreadableSubmission(tr("The zip is damaged or cut off.")) from None
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    """macOS and Japanese Windows write names without saying in which encoding."""
-    if not member.flag_bits & _UTF8_NAME:
-        for encoding in ("utf-8", "cp932"):
-            with suppress(UnicodeError):
-                return member.filename.encode("cp437").decode(encoding)
-    return member.filename
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, at_most: int) -> bytes:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from qkv_grader.dates import UnclearDate, read_instant
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.submission.files.decode import decodings
+from qkv_grader.submission.files.decode import text_and_repairs
 from qkv_grader.submission.files.listing import read_plain_file, shown
 
 TIMESTAMP_FILE = "timestamp.txt"
@@ -31,7 +31,7 @@ def read_timestamp(folder: Path, timezone: str | tzinfo) -> datetime | None:
 
 
 def instant_in(content: bytes, zone: tzinfo) -> datetime:
-    text = next(decodings(content))[0].strip()
+    text = text_and_repairs(content)[0].strip()
     try:
         return read_instant(text, zone)
     except UnclearDate as cause:
