@@ -3,11 +3,13 @@
 import functools
 import html
 import re
+from collections.abc import Callable
 from typing import Any, Literal
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 Maths = Literal["mathml", "tex"]
@@ -24,6 +26,11 @@ def to_html(markdown: str, *, inline: bool = False, maths: Maths = "mathml") -> 
     """Raw HTML in `markdown` stays text. `tex` leaves `\\(...\\)` for a page that has MathJax."""
     parser = _parser(maths)
     return (parser.renderInline(markdown) if inline else parser.render(markdown)).strip()
+
+
+def with_pictures(markdown: str, picture: Callable[[str], str], *, links: bool) -> str:
+    """`picture` gives the data URI for an address, or nothing. Raw HTML stays text."""
+    return _picture_parser(links).render(markdown, {"picture": picture}).strip()
 
 
 def to_text(markdown: str) -> str:
@@ -49,6 +56,23 @@ def _parser(maths: Maths) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
     renderer = _mathml if maths == "mathml" else _delimited_tex
     return parser.use(dollarmath_plugin, renderer=renderer, double_inline=True, allow_labels=False)
+
+
+@functools.cache
+def _picture_parser(links: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    if not links:
+        parser.disable(["link", "autolink", "reference"])
+    parser.add_render_rule("image", _image)
+    parser.use(amsmath_plugin, renderer=lambda tex: _mathml(tex, {"display_mode": True}))
+    return parser.use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
+
+
+def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:
+    alt, address = tokens[index].content, tokens[index].attrs["src"]
+    if uri := env["picture"](address):
+        return f'<img alt="{html.escape(alt)}" src="{html.escape(uri)}">'
+    return html.escape(f"![{alt}]({address[:200]})")
 
 
 def _delimited_tex(tex: str, options: dict[str, Any]) -> str:

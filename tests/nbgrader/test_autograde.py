@@ -115,8 +115,7 @@ def test_a_resubmission_that_turns_unreadable_loses_its_old_score_everywhere(gra
         assert {grade.auto_score for grade in submission.notebooks[0].grades} == {None}
     assert exported(graded)[ID, "right"]["score"] == ""
     nbgrader(graded.root, "generate_feedback", ID, "--student", "right")
-    assert "could not be graded" in feedback(graded, "right")
-    assert "Score" not in feedback(graded, "right")
+    assert 'id="total">Could not be graded<' in feedback(graded, "right")
 
 
 def test_feedback_follows_the_policy_and_shows_explanations_once_released(graded):
@@ -127,20 +126,21 @@ def test_feedback_follows_the_policy_and_shows_explanations_once_released(graded
     nbgrader(graded.root, "generate_feedback", ID, "--student", "wrong")
     (record,) = [r for r in class_records(graded, ID) if r.student == "wrong"]
     page = feedback(graded, "wrong")
-    assert f"Score: {round(record.score, 2)} / {record.max_score}" in page
-    for text in ("Late submission penalty", "softmax is left out", "See me about zeros."):
+    assert f'id="total">{round(record.score, 2):g} / {record.max_score:g}<' in page
+    for text in ("The late penalty takes", "Does not count", "See me about zeros."):
         assert text in page
-    assert "Correct answer:" not in page
+    assert "Right option" not in page
 
     edit_config(graded, lambda config: config["assignments"][0].update(release_explanations=True))
     nbgrader(graded.root, "generate_feedback", ID, "--student", "wrong", "--force")
-    assert "Correct answer:" in feedback(graded, "wrong")
+    assert "Right option" in feedback(graded, "wrong")
     assert max(question.explanations[0].split(), key=len).strip(".,`") in feedback(graded, "wrong")
 
 
 def test_changed_work_gets_no_feedback_until_it_is_graded(graded):
     submit(graded, "right", ID, b"")
-    assert "Run `qkv grade`" in nbgrader(graded.root, "generate_feedback", ID, "--student", "right")
+    log = nbgrader(graded.root, "generate_feedback", ID, "--student", "right", code=1)
+    assert "Run `qkv grade`" in log
     assert not (graded.root / "feedback").exists()
 
 
@@ -164,7 +164,7 @@ def test_an_instructors_own_cells_keep_working(fresh, add_own_cells):
     good, _ = class_records(course, ID)
     assert (good.score, good.needs_manual_grade) == (good.max_score, False)
     nbgrader(course.root, "generate_feedback", ID, "--student", "half")
-    assert "No response." in feedback(course, "half")
+    assert "Not answered" in feedback(course, "half")
     assert "unseen-" not in feedback(course, "half")
 
 

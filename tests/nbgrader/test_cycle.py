@@ -80,7 +80,7 @@ def test_feedback_returns_through_the_exchange_despite_work_that_came_another_wa
     nbgrader(home, "fetch_feedback", FIRST, "--student", "untouched")
     (page,) = (home / FIRST / "feedback").glob("*/*.html")
     text, assignment = page.read_text("utf-8"), course.assignment(FIRST)
-    assert f"Score: 0.0 / {assignment.max_score}" in text
+    assert f'id="total">0 / {assignment.max_score:g}<' in text
     for secret in ("grade_cell", "HIDDEN", "BEGIN SOLUTION", "Why:", course.config.seed):
         assert secret not in text
     for question in assignment.questions:

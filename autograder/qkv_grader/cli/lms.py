@@ -104,6 +104,8 @@ def feedback(assignment: Assignment = None) -> None:
             say(f"Upload {shown(path)} to the LMS.")
         if written.for_exchange:
             say(f"Send them through the exchange with `nbgrader release_feedback {one}`.")
+        for warning in written.warnings:
+            say(f"Warning: {warning}")
         complete &= list_concerns(course, written.concerns)
     _finish(complete)
 

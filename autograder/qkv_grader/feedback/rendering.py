@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from typing import Any
 
 import jinja2
@@ -12,7 +13,8 @@ from pygments.lexers import PythonLexer
 
 from qkv.display.report import message_html
 from qkv_grader.gradebook.scores import number
-from qkv_grader.markup import to_html
+from qkv_grader.inert import inert_markdown
+from qkv_grader.markup import to_html, with_pictures
 
 PAGE_VERSION = 1
 _OWN = "qkv_grader.feedback"
@@ -43,7 +45,9 @@ def _environment(package: str) -> jinja2.Environment:
         python=_python,
         points=lambda value: number(value, 2),
         percent=lambda share: f"{share:.0%}",
-        fenced=_fenced,
+        fenced=fenced,
+        illustrated=_illustrated,
+        quoted=_quoted,
     )
     return environment
 
@@ -59,7 +63,16 @@ def _python(code: str) -> Markup:
     return Markup(highlight(code, PythonLexer(stripnl=False), HtmlFormatter(linenos="inline")))
 
 
-def _fenced(text: str, language: str = "text") -> str:
+def _illustrated(text: str, picture: Callable[[str], str], links: bool) -> Markup:
+    return Markup(with_pictures(text, picture, links=links))
+
+
+def _quoted(markdown: str) -> str:
+    """A Markdown block that `markdown` cannot break out of, with its HTML as text."""
+    return "\n".join(f"> {line}" for line in inert_markdown(markdown)[0].splitlines())
+
+
+def fenced(text: str, language: str = "text") -> str:
     """A Markdown code block that `text` cannot break out of."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text}\n{fence}"

@@ -17,7 +17,8 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
     c.Autograde.exporter_class = f"{_HOOKS}.autograde.EngineExporter"
     c.GenerateFeedback.exporter_class = f"{_HOOKS}.feedback.FeedbackExporter"
     c.ExportApp.plugin_class = f"{_HOOKS}.export.CsvExport"
-    c.ExchangeFactory.release_feedback = f"{_HOOKS}.feedback.ReleaseFeedback"
+    c.ExchangeFactory.release_feedback = f"{_HOOKS}.release_feedback.ReleaseFeedback"
+    c.HTMLExporter.preprocessors = [f"{_HOOKS}.marker_copy.Disarm"]
     c.GenerateAssignment.exporter_class = f"{_HOOKS}.markers.CheckingExporter"
     c.GenerateAssignment.preprocessors = [
         "nbgrader.preprocessors.IncludeHeaderFooter",
@@ -35,7 +36,9 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
     ]
     try:
         from qkv_grader.course.config import CONFIG_FILE, read_config
+        from qkv_grader.nbgrader.hooks import patches
 
+        patches.install()
         settings = read_config(root / CONFIG_FILE)
         c.CourseDirectory.course_id = settings.course_id
         c.NbGraderAPI.timezone = settings.timezone

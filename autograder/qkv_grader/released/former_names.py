@@ -76,7 +76,14 @@ MOVED_NAMES = {
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
     "qkv_grader.course.quantities": {"in_zone": "qkv_grader.dates"},
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
+    "qkv_grader.nbgrader.hooks.feedback": {
+        "ReleaseFeedback": "qkv_grader.nbgrader.hooks.release_feedback"
+    },
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
+    "qkv_grader.report.feedback_page": {
+        "MAX_CODE_CHARACTERS": "qkv_grader.feedback.work",
+        "Part": "qkv_grader.feedback.parts",
+    },
     "qkv_grader.report.rendering": {"PAGE_VERSION": "qkv_grader.feedback.rendering"},
     "qkv_grader.submission.decode": {"decodings": "qkv_grader.released.former_functions"},
     "qkv_grader.submission.model": dict.fromkeys(

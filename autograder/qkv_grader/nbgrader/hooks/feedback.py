@@ -1,88 +1,110 @@
-"""`nbgrader generate_feedback` and `release_feedback`."""
+"""`nbgrader generate_feedback` and the formgrader's button.
 
-import html
+A lesson gets the page of `qkv feedback`. Only a plain assignment gets nbgrader's.
+"""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbconvert.exporters import HTMLExporter
 from nbgrader import utils
-from nbgrader.converters import GenerateFeedback
-from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.converters import GenerateFeedback, NbGraderException
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme
 
-from qkv.language import tr
-from qkv_grader.course.source import grade_id
+from qkv_grader.course import Course
+from qkv_grader.feedback.folder import each_feedback
+from qkv_grader.feedback.keys import early_keys_warning
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.records import Record, each_record
-from qkv_grader.nbgrader.annotate import notice
-from qkv_grader.nbgrader.grading import speaking
-from qkv_grader.nbgrader.hooks import course_of, without_traceback
+from qkv_grader.nbgrader.hooks import (
+    chosen_lessons,
+    chosen_students,
+    course_of,
+    has_lesson_work,
+    run_convert_hook,
+    without_traceback,
+)
+from qkv_grader.nbgrader.hooks.patches import Explained
 from qkv_grader.terminal import printable
 
-_UNSCORED_PAGE = """<!DOCTYPE html>
-<html lang="{language}"><head><meta charset="utf-8"><title>{name}</title></head>
-<body style="font-family: sans-serif; max-width: 40em; margin: 2em auto">
-<h1>{name}</h1><p><b>{heading}</b></p><p>{cause}</p></body></html>
-"""
+STAMP = "<!-- qkv-marks-v1 "
 
 
 class FeedbackExporter(HTMLExporter):
-    """nbgrader's page, under the current policy and without the hidden tests."""
+    """nbgrader's page, without the hidden tests, and stamped with the marks that it shows."""
+
+    has_own_work = staticmethod(has_lesson_work)
 
     def __init__(self, parent: GenerateFeedback, **settings: Any) -> None:
         super().__init__(parent=parent, **settings)
-        self.records: dict[tuple[str, str], Record] = {}
-        with without_traceback(self.log):
-            self.course = course_of(parent.coursedir)
-            folders = {(Path(f).name, Path(f).parent.name): f for f in parent.assignments}
-            for name in {name for name, _ in folders if layout.uses_engine(self.course, name)}:
-                students = layout.students_with_work(self.course, name)
-                wanted = [student for student in students if (name, student) in folders]
-                for record in each_record(self.course, name, wanted):
-                    self.records[name, record.student] = record
-        for key, record in self.records.items():
-            if record.result is None or (record.score is None and record.result.items):
-                del parent.assignments[folders[key]]
-                self.log.warning("%s", printable(f"No feedback for {key[1]}. {record.problem}"))
+        parent.convert_notebooks = partial(_generate, parent, parent.convert_notebooks)
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, Any]:
-        name, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        record = self.records.get((name, student))
-        with speaking(self.course):
-            _hide_tests(nb)
-            if record and resources["nbgrader"]["notebook"] == name:
-                if record.score is None:
-                    return self._unscored_page(record), self._init_resources(resources)
-                self._add_policy(nb, record)
-        return super().from_notebook_node(nb, resources, **kw)
+        _hide_tests(nb)
+        place = [resources["nbgrader"][key] for key in ("notebook", "assignment", "student")]
+        stamp = marks_stamp(resources["nbgrader"]["db_url"], *place)
+        page, resources = super().from_notebook_node(nb, resources, **kw)
+        return page + stamp, resources
 
-    def _unscored_page(self, record: Record) -> str:
-        return _UNSCORED_PAGE.format(
-            language=self.course.config.language,
-            name=html.escape(record.assignment),
-            heading=tr("This work could not be graded."),
-            cause=html.escape(record.problem),
-        )
 
-    def _add_policy(self, nb: Any, record: Record) -> None:
-        lines = [tr("{item} is left out of the score.").format(item=i) for i in record.dropped]
-        if record.needs_manual_grade:
-            lines.append(tr("Your instructor has yet to mark some of your answers."))
-        if lines:
-            nb.cells.insert(0, nbformat.from_dict(notice(tr("About your score"), lines, "policy")))
-        right = "**{}** ".format(tr("Correct answer:"))
-        ids = [grade_id(cell) for cell in nb.cells]
-        is_released = self.course.config.assignment(record.assignment).release_explanations
-        for question in self.course.assignment(record.assignment).questions if is_released else ():
-            options = [
-                f"{number}. {right if number in question.key else ''}{text}"
-                for number, text in enumerate(question.explanations, 1)
-            ]
-            if question.id in ids:
-                place = ids.index(question.id) + 1
-                nb.cells.insert(place, nbformat.v4.new_markdown_cell("\n".join(options)))
-                ids.insert(place, "")
+def marks_stamp(db_url: str, notebook: str, assignment: str, student: str) -> str:
+    """Changes with any mark, comment or penalty of a plain assignment's notebook."""
+    with Gradebook(db_url) as gradebook:
+        try:
+            found = gradebook.find_submission_notebook(notebook, assignment, student)
+        except MissingEntry:
+            return f"{STAMP}none -->\n"
+        marks = sorted((grade.name, grade.score, grade.max_score) for grade in found.grades)
+        comments = sorted((one.name, one.comment or "") for one in found.comments)
+        shown = (marks, comments, found.late_submission_penalty, found.assignment.timestamp)
+    return f"{STAMP}{hashlib.sha256(repr(shown).encode()).hexdigest()} -->\n"
+
+
+def _generate(converter: GenerateFeedback, in_nbgraders_way: Callable[[], None]) -> None:
+    with without_traceback(converter.log):
+        course = course_of(converter.coursedir)
+        ids = chosen_lessons(course, converter.coursedir)
+        failures = [failure for name in ids for failure in _write_pages(converter, course, name)]
+    folders = converter.assignments.items()
+    converter.assignments = {f: paths for f, paths in folders if Path(f).name not in ids}
+    try:
+        in_nbgraders_way()
+    except NbGraderException as error:
+        failures.append(str(error))
+    if failures:
+        raise Explained("\n".join(failures))
+
+
+def _write_pages(converter: GenerateFeedback, course: Course, name: str) -> list[str]:
+    """With or without --force, since a page that is kept could be out of date."""
+    coursedir, log, failures, pages = converter.coursedir, converter.log, [], 0
+    students = chosen_students(course, coursedir, name)
+    for student in students:
+        graded = layout.autograded(course, student, name)
+        run_convert_hook(converter, converter.run_pre_convert_hook, graded)
+    for feedback in each_feedback(course, name, students):
+        student = feedback.record.student
+        feedback.write(Path(coursedir.format_path(coursedir.feedback_directory, student, name)))
+        line = printable(f"{name}, {student}: {feedback.shortfall}")
+        if feedback.page is None:
+            failures.append(line)
+            continue
+        if feedback.shortfall:
+            log.warning("%s", line)
+        pages += 1
+        converter.set_permissions(name, student)
+        graded = layout.autograded(course, student, name)
+        run_convert_hook(converter, converter.run_post_convert_hook, graded)
+    if pages:
+        log.info("%s: wrote a page for %d of %d.", name, pages, len(students))
+        if warning := early_keys_warning(course, name):
+            log.warning("%s", printable(warning))
+    for failure in failures:
+        log.error("%s", failure)
+    return failures
 
 
 def _hide_tests(nb: Any) -> None:
@@ -96,18 +118,3 @@ def _hide_tests(nb: Any) -> None:
         for output in cell.get("outputs", []) if cell.source != source else ():
             if output.output_type == "error":
                 output.update(evalue="", traceback=[output.ename])
-
-
-class ReleaseFeedback(ExchangeReleaseFeedback):
-    """Passes over work that did not come through the exchange, at which nbgrader would stop."""
-
-    def copy_files(self) -> None:
-        excluded = [self.coursedir.student_id_exclude]
-        pattern = Path(self.src_path).relative_to(self.coursedir.root).as_posix()
-        for folder in sorted(Path(self.coursedir.root).glob(pattern)):
-            if not all((folder / n).exists() for n in (layout.SECRET_FILE, layout.TIMESTAMP_FILE)):
-                excluded.append(folder.parent.name)
-                message = "%s did not submit through the exchange. Send %s another way."
-                self.log.warning(message, printable(folder.parent.name), printable(str(folder)))
-        with utils.temp_attrs(self.coursedir, student_id_exclude=",".join(excluded)):
-            super().copy_files()
