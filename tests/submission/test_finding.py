@@ -131,10 +131,10 @@ def test_a_blank_copy_never_stands_in_for_damaged_work(find, work, untouched):
         find({NAME: untouched, "mine.ipynb": work[:500]})
 
 
-def test_an_imported_module_is_flagged(find, good):
+def test_an_imported_module_comes_along(find, good):
     notebook = nb.to_bytes(nb.with_cell(good, "from helpers import two"))
-    (repair,) = find({NAME: notebook, "helpers.py": b"two = 2"}).repairs
-    assert needs_instructor(repair) and "helpers.py" in repair
+    found = find({NAME: notebook, "helpers.py": b"two = 2"})
+    assert (found.files, found.repairs) == ({"helpers.py": b"two = 2"}, [])
 
 
 REFUSED = {

@@ -67,6 +67,22 @@ def make_course(folder, own_cells=(), limits="{cpu_seconds: 1, memory_mb: 256, f
     return Course(folder)
 
 
+def make_course_with_files(folder):
+    """Its solutions and its grader import a module, and read a file, from beside the notebook."""
+    make_course(folder, limits="{cpu_seconds: 1, file_mb: 2, notebook_mb: 4}")
+    source, grader = folder / "source" / ID / f"{ID}.ipynb", folder / "graders" / ID / "tiny.py"
+    text = source.read_text("utf-8").replace("import math", "from shipped import AXIS")
+    text = text.replace("axis=-1", "axis=AXIS").replace(
+        "** 2", "** int(open('data/power.txt').read())"
+    )
+    source.write_text(text, "utf-8")
+    grader.write_text("from shipped import AXIS" + GRADER.replace("=-2", "=AXIS - 1"), "utf-8")
+    source.with_name("shipped.py").write_text("AXIS = -1", "utf-8")
+    source.with_name("data").mkdir()
+    (source.with_name("data") / "power.txt").write_text("2", "utf-8")
+    return Course(folder)
+
+
 def grade(engine, course, scratch=None, **answers):
     """The solved notebook with these answers in place, and a scratch cell at the end."""
     answers = {name: textwrap.dedent(code).strip() for name, code in answers.items()}

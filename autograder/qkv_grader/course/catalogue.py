@@ -68,6 +68,11 @@ def read_catalogue(course: Course, assignment_id: str) -> list[CataloguedAnswer]
 
 def open_catalogue(course: Course, assignment_id: str) -> Catalogue:
     """The stock answers and the course's own. A replaced grader takes its answers with it."""
+    with course.assignment(assignment_id).supporting.in_reach():
+        return _gather(course, assignment_id)
+
+
+def _gather(course: Course, assignment_id: str) -> Catalogue:
     present = {exercise.name for exercise in course.assignment(assignment_id).exercises}
     catalogue = Catalogue()
     for layer in course.lesson(assignment_id).layers:

@@ -5,11 +5,13 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from qkv.checking.quiz_answers import OPTIONS, read_answer
 from qkv_grader.course.lesson import Lesson, stock_lesson
+from qkv_grader.course.supporting import SupportingFiles
 from qkv_grader.errors import UserError
 
 Cell = dict[str, Any]
@@ -58,6 +60,10 @@ class Assignment:
     def lesson(self) -> Lesson:
         return Lesson(self.lesson_folder) if self.lesson_folder else stock_lesson(self.id)
 
+    @cached_property
+    def supporting(self) -> SupportingFiles:
+        return SupportingFiles(self.path.parent)
+
     @property
     def title(self) -> str:
         text = "\n".join(map(text_of, self.notebook["cells"][:1]))
@@ -91,7 +97,8 @@ class Assignment:
     def reference(self) -> dict[str, Any]:
         namespace: dict[str, Any] = {"__name__": "reference"}
         try:
-            exec(compile(self.reference_code(), f"<solutions of {self.id}>", "exec"), namespace)
+            with self.supporting.in_reach():
+                exec(compile(self.reference_code(), f"<solutions of {self.id}>", "exec"), namespace)
         except Exception as error:
             raise UserError(f"{self.path}: its solutions do not run: {error!r}") from error
         if missing := [e.name for e in self.exercises if e.name not in namespace]:

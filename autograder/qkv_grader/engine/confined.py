@@ -4,7 +4,7 @@ import ast
 import builtins
 import contextlib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.course.names import binds, needed_for
 from qkv_grader.engine.launch import Cause, Launcher, Stopped, StudentProcess
+from qkv_grader.engine.scratch import Furnishing
 from qkv_grader.engine.students import Assessment, stopped_verdict
 from qkv_grader.engine.wire import pack
 from qkv_grader.errors import UnreadableSubmission
@@ -35,9 +36,16 @@ class ConfinedStudent:
     """Answers in a sandboxed process, which is started again whenever student code ends it."""
 
     def __init__(
-        self, launcher: Launcher, limits: Limits, assignment: Assignment, submission: Submission
+        self,
+        launcher: Launcher,
+        limits: Limits,
+        assignment: Assignment,
+        submission: Submission,
+        files: Mapping[str, bytes] | None = None,
     ) -> None:
-        self.repairs: list[str] = []
+        self._files = Furnishing(assignment.supporting, files or {})
+        text = tr("Your {name} differs from the one that was handed out, which grading used.")
+        self.repairs: list[str] = [text.format(name=name) for name in self._files.overruled()]
         self._launcher, self._limits, self._submission = launcher, limits, submission
         self._exercises = [exercise.name for exercise in assignment.exercises]
         self._statements = {
@@ -154,9 +162,14 @@ class ConfinedStudent:
 
     def _load(self, replies: dict[int, Any] | None) -> bool:
         """One attempt at running the cells. A statement that ends it is left out of the next."""
-        process = self._process = self._launcher.start(self._limits)
+        process = self._process = self._launcher.start(self._limits, self._files)
         try:
-            process.request("begin", exercises=self._exercises, keep_outputs=replies is not None)
+            process.request(
+                "begin",
+                exercises=self._exercises,
+                keep_outputs=replies is not None,
+                home=str(process.home),
+            )
         except Stopped as early:
             # No student code has run yet, so this must not become a grade.
             raise RuntimeError(f"a student's process does not start: {early.args}") from None

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -61,12 +62,14 @@ class Examiner:
         reference: Callable[..., Any],
         wrong_answers: Callable[[], list[tuple[Mistake, Callable[..., Any]]]],
         seed: str,
+        beside_source: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.name, self.grader, self.seed = name, grader, seed
         self._session, self._wrong_answers = session, wrong_answers
         self._parameters = list(inspect.signature(reference).parameters)
         self._causes = {rule.text: rule.cause for rule in grader.rules if rule.cause}
-        self._expected = Memo(lambda case: run(reference, case))
+        self._reference, self._beside_source = reference, beside_source
+        self._expected = Memo(self._run_reference)
         self.examples = [
             Example(rule.text, case, self._expected(case))
             for rule in grader.rules
@@ -124,10 +127,15 @@ class Examiner:
         return self._run_wrong_answers(self.examples + self.hidden)
 
     def _run_wrong_answers(self, examples: Sequence[Example]) -> list[Suspect]:
-        return [
-            (mistake, [run(answer, example.case) for example in examples])
-            for mistake, answer in self._wrong_answers()
-        ]
+        with self._beside_source():
+            return [
+                (mistake, [run(answer, example.case) for example in examples])
+                for mistake, answer in self._wrong_answers()
+            ]
+
+    def _run_reference(self, case: Call) -> Outcome:
+        with self._beside_source():
+            return run(self._reference, case)
 
     def _rehearse(self, rule: Rule) -> list[Example]:
         """Run a test on the reference itself: that lists its calls, and finds a broken grader."""

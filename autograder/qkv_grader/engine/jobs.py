@@ -1,6 +1,8 @@
 """What the engine is asked, and what it answers."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from qkv_grader.results import Result
@@ -19,12 +21,22 @@ class Job:
     keep_notebook: bool = False
     # For proving a course: only these exercises.
     only: list[str] | None = None
+    # The student's data files and modules, as `Found.files` has them.
+    files: dict[str, bytes] = field(default_factory=dict, hash=False)
 
-    def ungraded(self, cause: str, max_score: float) -> "Graded":
-        result = Result(
-            self.path, self.student, self.assignment, "ungraded", cause, max_score=max_score
-        )
-        return Graded(result)
+    def ungraded(self, cause: str, max_score: float, grader_fault: bool = False) -> "Graded":
+        result = Result(self.path, self.student, self.assignment, "ungraded", cause)
+        return Graded(replace(result, max_score=max_score, grader_fault=grader_fault))
+
+    def to_frames(self) -> list[bytes]:
+        fields = {**vars(self), "files": list(self.files)}
+        return [fields.pop("content"), json.dumps(fields).encode(), *self.files.values()]
+
+    @classmethod
+    def from_frames(cls, next_frame: Callable[[], bytes]) -> "Job":
+        content, fields = next_frame(), json.loads(next_frame())
+        fields["files"] = {name: next_frame() for name in fields["files"]}
+        return cls(**fields, content=content)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import contextlib
 import gc
-import json
 from pathlib import Path
 
 from qkv.language import use_language
@@ -31,9 +30,8 @@ def serve_jobs(channel: Channel, launcher: Launcher, root: Path, ids: list[str])
             channel.send_json({"unenforced": probe.unenforced})
         gc.freeze()
         while True:
-            fields = json.loads(channel.receive_bytes())
-            use_language(fields.pop("language"))
-            job = Job(**fields, content=channel.receive_bytes())
+            use_language(channel.receive_bytes().decode())
+            job = Job.from_frames(channel.receive_bytes)
             graded = grade(job, course, markers[job.assignment], launcher)
             channel.send_json({"result": graded.result.to_json(), "notebook": graded.notebook})
 
@@ -44,7 +42,7 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
     assignment, limits = marker.assignment, course.config.limits
     try:
         submission = read_submission(job.content, Path(job.path).name, assignment, limits)
-        student = ConfinedStudent(launcher, limits, assignment, submission)
+        student = ConfinedStudent(launcher, limits, assignment, submission, job.files)
         with contextlib.closing(student):
             items = marker.mark(student, only=job.only)
             if job.only is None:

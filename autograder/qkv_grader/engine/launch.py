@@ -18,7 +18,7 @@ from qkv_grader.engine.framing import Disconnected, TooLarge
 from qkv_grader.engine.inside.main import serve_forks
 from qkv_grader.engine.inside.sandbox import MEGABYTE, adopt_orphans
 from qkv_grader.engine.inside.settings import Settings
-from qkv_grader.engine.scratch import empty_folder, folder_size
+from qkv_grader.engine.scratch import Furnishing, empty_folder, folder_size
 from qkv_grader.engine.wire import Channel, pack
 
 if TYPE_CHECKING:
@@ -52,13 +52,15 @@ class Launcher:
             theirs.close()
             self._server = psutil.Process(pid)
 
-    def start(self, limits: "Limits") -> "StudentProcess":
+    def start(self, limits: "Limits", files: Furnishing | None = None) -> "StudentProcess":
+        scratch = Path(self._settings.scratch)
+        home = files.lay_out(scratch) if files else scratch
         channel, process, family, end = self._fork() if self._control else self._spawn()
         channel.limit = limits.output_kb * 1024
-        scratch = Path(self._settings.scratch)
         # No student code has run yet, so a failure here is ours and must not become a grade.
         unenforced = channel.receive()["reply"]
-        return StudentProcess(channel, Watchdog(process, family, scratch, limits), end, unenforced)
+        watchdog = Watchdog(process, family, scratch, limits)
+        return StudentProcess(channel, watchdog, end, unenforced, home)
 
     def _fork(self) -> tuple[Channel, psutil.Process, psutil.Process, Callable[[], None]]:
         control = self._control
@@ -105,6 +107,7 @@ class Watchdog:
         self._process, self._family, self._limits = process, family, limits
         self._closed = threading.Event()
         self._memory_at_start = process.memory_info().rss
+        self._disk_at_start = folder_size(scratch)
         self._budget = _Budget()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
@@ -144,7 +147,8 @@ class Watchdog:
         # Linux has an exact limit. This one counts shared libraries too, so it is twice as wide.
         if memory - self._memory_at_start > 2 * limits.memory_mb * MEGABYTE + 512 * MEGABYTE:
             return "memory"
-        return "files" if folder_size(self.scratch) > limits.file_mb * MEGABYTE else None
+        written = folder_size(self.scratch) - self._disk_at_start
+        return "files" if written > limits.file_mb * MEGABYTE else None
 
 
 class _Budget:
@@ -156,9 +160,16 @@ class _Budget:
 
 class StudentProcess:
     def __init__(
-        self, channel: Channel, watchdog: Watchdog, end: Callable[[], None], unenforced: list[str]
+        self,
+        channel: Channel,
+        watchdog: Watchdog,
+        end: Callable[[], None],
+        unenforced: list[str],
+        home: Path | None = None,
     ) -> None:
         self.unenforced = unenforced
+        # The folder that the notebook runs in.
+        self.home = home or watchdog.scratch
         self.renew_time = watchdog.renew_time
         # The statement of a cell that the process last said it was starting.
         self.position = -1

@@ -44,7 +44,13 @@ class Marker:
         if name not in self._examiners or self._examiners[name].seed != seed:
             wrong_answers = functools.partial(self._wrong_answers, name)
             self._examiners[name] = Examiner(
-                self._session, self._graders[name], name, self._reference[name], wrong_answers, seed
+                self._session,
+                self._graders[name],
+                name,
+                self._reference[name],
+                wrong_answers,
+                seed,
+                self.assignment.supporting.in_reach,
             )
         return self._examiners[name]
 

@@ -6,6 +6,7 @@ import itertools
 import json
 import os
 import queue
+import re
 import subprocess
 import sys
 import tempfile
@@ -62,7 +63,8 @@ class Engine:
                         raise
                     self._workers.append(worker := _Worker(self._order))
             message = f"{tr('The grader failed twice on this file.')} {cause}".strip()
-            return job.ungraded(message, self._course.assignment(job.assignment).max_score)
+            most = self._course.assignment(job.assignment).max_score
+            return job.ungraded(message, most, grader_fault=True)
         finally:
             self._idle.put(worker)
 
@@ -144,9 +146,8 @@ class _Worker:
         return self._usable(self._greeting)["unenforced"]
 
     def grade(self, job: Job, language: str) -> Graded:
-        fields = {name: value for name, value in vars(job).items() if name != "content"}
-        self._frames.send_json({**fields, "language": language})
-        self._frames.send_bytes(job.content)
+        for frame in (language.encode(), *job.to_frames()):
+            self._frames.send_bytes(frame)
         reply = self._usable(json.loads(self._frames.receive_bytes()))
         return Graded(Result.from_json(reply["result"]), reply["notebook"])
 
@@ -190,7 +191,13 @@ def _imports(assignment: Assignment) -> list[str]:
         raise UserError(
             f"{assignment.path}: its set-up cell is not valid Python: {error}"
         ) from None
-    imports = [ast.unparse(line) for line in setup if isinstance(line, ast.Import | ast.ImportFrom)]
+    # An installed module must not get in ahead of the instructor's own of that name.
+    imports = [
+        ast.unparse(line)
+        for line in setup
+        if isinstance(line, ast.Import | ast.ImportFrom)
+        if not assignment.supporting.modules & set(re.findall(r"\w+", ast.unparse(line)))
+    ]
     # The first optimizer imports this, which would cost each student a second.
     if assignment.uses_torch and "optimizer" in assignment.reference_code():
         imports.append("import torch._dynamo")

@@ -44,11 +44,19 @@ class FileGrader:
         return sorted({name for engine in self._engines.values() for name in engine.unenforced()})
 
     def _grade_in_one_course(self, targets: dict[int, Target]) -> dict[int, Result]:
+        paths = {target.path for target in targets.values()}
         # A job's `student` carries its position, as results come back in any order.
-        jobs = [
-            Job(target.assignment, str(target.path), target.content, str(position), explain=True)
-            for position, target in targets.items()
-        ]
+        jobs = (
+            Job(
+                one.assignment,
+                str(one.path),
+                one.content,
+                str(position),
+                explain=True,
+                files=one.files(paths),
+            )
+            for position, one in targets.items()
+        )
         return {
             int(str(job.student)): dataclasses.replace(graded.result, student=None)
             for job, graded in self._engine(list(targets.values())).map(jobs)

@@ -43,18 +43,20 @@ def course_progress(course: Course, workspace: Workspace, grader: FileGrader) ->
         if _is_untouched(course, workspace, assignment.id, content):
             found.append(_not_started(assignment, path))
             continue
+        target = Target(course, assignment.id, path, content)
+        files = {name: digest(data) for name, data in target.files().items()}
         key = digest(
-            f"{course.fingerprint(assignment.id)} {current_language()} ".encode() + content
+            f"{course.fingerprint(assignment.id)} {current_language()} {files!a}".encode() + content
         )
         keys[assignment.id] = key
-        found.append(_recall(known, key, path) or Target(course, assignment.id, path, content))
+        found.append(_recall(known, key, path) or target)
     results = grader.grade(found)
     if any(isinstance(target, Target) for target in found):
         # An ungraded result may come from a passing fault of the machine, so it is not kept.
         kept = {
             keys[result.assignment]: result.to_json()
             for result in results
-            if result.assignment in keys and result.status == "graded"
+            if result.assignment in keys and result.status == "graded" and not result.grader_fault
         }
         cache = json.dumps({"version": CACHE_VERSION, "results": kept})
         with contextlib.suppress(OSError):

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from qkv_grader.learner.standing import is_started
 from qkv_grader.results import Result
 from qkv_grader.submission import identify_assignment
 from qkv_grader.submission.cells.document import read_document
+from qkv_grader.submission.companions import named_beside
 
 DEFINITION = re.compile(r"(?m)^(?:def|class)\s+(\w+)|^(\w+)\s*=[^=]")
 
@@ -24,6 +25,12 @@ class Target:
     assignment: str
     path: Path
     content: bytes
+
+    def files(self, checked: Collection[Path] = ()) -> dict[str, bytes]:
+        """Its data files and modules. Scripts that are `checked` together are not shared."""
+        files = named_beside(self.path, self.content, self.course.config.limits)
+        others = checked if self.path.suffix.lower() == ".py" else ()
+        return {name: files[name] for name in files if self.path.parent / name not in others}
 
 
 def course_for(path: Path) -> Course:

@@ -153,7 +153,9 @@ class _Batch:
                 continue
             self.repairs[assignment_id, student] = found.repairs
             path = self._shown(found.path)
-            yield Job(assignment_id, path, found.content, student, keep_notebook=True)
+            yield Job(
+                assignment_id, path, found.content, student, keep_notebook=True, files=found.files
+            )
 
     def _store(self, key: Key, graded: Graded) -> None:
         (assignment_id, student), limits = key, self.course.config.limits

@@ -18,14 +18,7 @@ def build_course(course: Course, ids: Sequence[str] | None = None) -> list[Path]
 
 def supporting_files(course: Course, assignment_id: str) -> list[Path]:
     """The instructor's data files. As under nbgrader, students get them with the notebook."""
-    folder = course.root / "source" / assignment_id
-    return [
-        path.relative_to(folder)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and path.suffix not in (".ipynb", ".pyc")
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
+    return course.assignment(assignment_id).supporting.handed_out()
 
 
 def _build(course: Course, assignment_id: str) -> Path:

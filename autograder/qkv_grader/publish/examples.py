@@ -47,6 +47,8 @@ def examples_for(course: Course, assignment_id: str) -> Frozen:
     if not course.is_stock and original in stock.assignment_ids:
         ours, theirs = course.assignment(assignment_id), stock.assignment(original)
         same_code = _code(ours.reference_code()) == _code(theirs.reference_code())
+        # The solutions may read such a file, and the stock lessons have none.
+        same_code = same_code and not ours.supporting.at_grading
         if lesson.code == theirs.lesson.code and same_code and (frozen := stored(stock, original)):
             questions = [question.id for question in ours.questions]
             return {**frozen, "assignment": assignment_id, "questions": questions}

@@ -7,8 +7,9 @@ from qkv.language import tr
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.flags import for_instructor
+from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import looks_like_notebook
+from qkv_grader.submission.companions import handed_in_with, modules_of
 from qkv_grader.submission.files.decode import HEAD_BYTES, head_text, refuse_foreign_format
 from qkv_grader.submission.files.listing import File, list_files
 from qkv_grader.submission.files.timestamp import TIMESTAMP_FILE
@@ -27,11 +28,8 @@ def find_submission(folder: Path, assignment: Assignment, limits: Limits) -> Fou
     A lone candidate is returned unparsed, so `read_submission` may still refuse it.
     """
     expected = f"{assignment.id}.ipynb"
-    files = [
-        file
-        for file in list_files(folder, limits)
-        if file.path.name not in _NBGRADERS_FILES and not _was_handed_out(file, assignment)
-    ]
+    listed = [file for file in list_files(folder, limits) if file.path.name not in _NBGRADERS_FILES]
+    files = [file for file in listed if not _was_handed_out(file, assignment)]
     files.sort(key=lambda file: _precedence(file, expected))
     candidates = [file for file in files if _may_be_work(file)]
     if not candidates:
@@ -46,12 +44,15 @@ def find_submission(folder: Path, assignment: Assignment, limits: Limits) -> Fou
         message = tr("{name} was graded in place of {expected}.")
         repairs.insert(0, message.format(name=chosen.name, expected=expected))
     if chosen.is_checkpoint:
-        repairs.append(for_instructor(tr("Only Jupyter's backup copy could be graded.")))
+        ours = tr("Only Jupyter's backup copy could be graded.")
+        theirs = tr("Your notebook itself had no readable work, so Jupyter's backup was graded.")
+        repairs.append(Flag("backup-graded", ours, theirs))
     try:
         content = chosen.content(limits)
     except UnreadableSubmission as error:
         raise _named(chosen, error) from None
-    return Found(folder / chosen.path, content, repairs + _imported(content, candidates, chosen))
+    beside, notes = handed_in_with(chosen, folder, listed, limits)
+    return Found(folder / chosen.path, content, repairs + notes, beside)
 
 
 def _precedence(file: File, expected: str) -> tuple[bool, bool, int, int]:
@@ -80,34 +81,38 @@ def _choose(
     # A blank copy must not turn work that cannot be read into an ordinary 0.
     if not work or (damaged and not any(work.values())):
         raise _named(*next(iter((damaged or unrelated).items())))
-    chosen = max(work, key=lambda file: len(work[file]))
+    modules = {file: modules_of(file, work, limits) for file in work}
+    exercises = {exercise.name for exercise in assignment.exercises}
+
+    def answered(file: File) -> int:
+        """Work that has been begun also gets the functions of the modules that it imports."""
+        imported = {name for module in modules[file] for name in work[module] if work[file]}
+        return len(work[file].keys() | (imported & exercises))
+
+    chosen = max(work, key=answered)
+    parts = [file for file in modules[chosen] if work[file].keys() <= exercises]
+    rivals = [file for file in work if not file.is_checkpoint and file not in parts]
     repairs: list[str] = []
     for file in candidates:
         if file in damaged:
-            message = tr("{name} was handed in too, but is unreadable.")
-        elif file not in work or file.is_checkpoint or _adds_nothing(work[file], work[chosen]):
+            kind, ours = "unreadable-copy", tr("{name} was handed in too, but is unreadable.")
+            theirs = tr("Your file {name} is unreadable, so {chosen} was graded.")
+        elif file not in rivals or _adds_nothing(work[file], work[chosen]):
             continue
         elif work[file]:
-            message = tr("{name} has other answers, and was not graded.")
+            kind, ours = "other-answers", tr("{name} has other answers, and was not graded.")
+            theirs = tr("Your files differ: {chosen} was graded, and {name} was not.")
         else:
-            message = tr("{name} has no answers, and was not graded.")
-        repairs.append(for_instructor(message.format(name=file.name)))
+            kind, ours = "blank-copy", tr("{name} has no answers, and was not graded.")
+            theirs = tr("Your file {name} has no answers, so {chosen} was graded.")
+        names = {"name": file.name, "chosen": chosen.name}
+        repairs.append(Flag(kind, ours.format(**names), theirs.format(**names)))
     return chosen, repairs
 
 
 def _adds_nothing(other: dict[str, str], chosen: dict[str, str]) -> bool:
     """A blank copy beside solved work is still worth a word."""
     return other.items() <= chosen.items() if other else not chosen
-
-
-def _imported(content: bytes, candidates: list[File], chosen: File) -> list[str]:
-    message = tr("The work imports {name}, which grading cannot load.")
-    return [
-        for_instructor(message.format(name=file.name))
-        for file in candidates
-        if file.suffix == ".py" and file is not chosen and file.path.stem.isidentifier()
-        if re.search(rb"(from|import|%%run) +(\w+\.)?%s\b" % file.path.stem.encode(), content)
-    ]
 
 
 def _named(file: File, error: UnreadableSubmission) -> UnreadableSubmission:
@@ -141,10 +146,12 @@ def _nothing_to_grade(files: list[File]) -> UnreadableSubmission:
 
 def _was_handed_out(file: File, assignment: Assignment) -> bool:
     """Whether this is one of the instructor's data files or modules, unchanged."""
-    original = assignment.path.parent / file.path.name
+    supporting = assignment.supporting
+    originals = (supporting.folder / p for p in supporting.at_grading if p.name == file.path.name)
     try:
-        if original == assignment.path or original.stat().st_size != file.size:
-            return False
-        return original.read_bytes() == file.read(file.size)
+        return any(
+            original.stat().st_size == file.size and original.read_bytes() == file.read(file.size)
+            for original in originals
+        )
     except (OSError, ValueError, UnreadableSubmission):
         return False

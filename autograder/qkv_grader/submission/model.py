@@ -39,3 +39,5 @@ class Found:
     path: Path
     content: bytes
     repairs: list[str] = field(default_factory=list)
+    # The data files and modules that came with it, by their path from its folder.
+    files: dict[str, bytes] = field(default_factory=dict)

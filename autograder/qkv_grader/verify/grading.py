@@ -86,9 +86,10 @@ def catalogue(course: Course, frozen: Frozen, engine: Engine, seeds: int) -> Pro
                 flaw = "gets another score. Construct the case that decides it."
             if flaw:
                 complaints.setdefault(path, f"{under}{_label(entry)} {flaw}")
-    for path, entry in entries.items():
-        if path not in complaints and (flaw := _visible_flaw(entry, frozen)):
-            complaints[path] = f"{_label(entry)} {flaw}"
+    with assignment.supporting.in_reach():
+        for path, entry in entries.items():
+            if path not in complaints and (flaw := _visible_flaw(entry, frozen)):
+                complaints[path] = f"{_label(entry)} {flaw}"
     wrong = [entry for entry in entries.values() if entry.mistake]
     summary = (
         f"{len(assignment.exercises)} exercises, {len(assignment.questions)} questions, "

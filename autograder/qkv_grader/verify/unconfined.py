@@ -39,7 +39,8 @@ def _under_seed(root: Path, assignment_id: str, seed: str) -> list[Item]:
             for entry in read_catalogue(course, assignment_id)
         ]
 
-    return with_graders(course, [assignment_id], mark)
+    with course.assignment(assignment_id).supporting.in_reach():
+        return with_graders(course, [assignment_id], mark)
 
 
 def _namespace(entry: CataloguedAnswer) -> dict[str, Any]:

@@ -42,11 +42,12 @@ class Runtime:
         self._pid = os.getpid()
         self._module = ModuleType(STUDENT_MODULE)
         self._namespace = vars(self._module)
-        self._state = InterpreterState()
         self._corrections = contextlib.ExitStack()
         self._shell: Shell | None = None
 
-    def begin(self, exercises: list[str], keep_outputs: bool) -> None:
+    def begin(self, exercises: list[str], keep_outputs: bool, home: str = ".") -> None:
+        _move_into(home)
+        self._state = InterpreterState()
         self._exercises = exercises
         self._bindings = Bindings(self._namespace, exercises)
         self._own_main, sys.modules[STUDENT_MODULE] = sys.modules[STUDENT_MODULE], self._module
@@ -171,6 +172,13 @@ class Runtime:
     def _leave_if_forked(self) -> None:
         if os.getpid() != self._pid:
             os._exit(0)
+
+
+def _move_into(home: str) -> None:
+    """As in Jupyter, modules there come after Python's own and before installed ones."""
+    os.chdir(home)
+    installed = (i for i, folder in enumerate(sys.path) if folder.endswith("-packages"))
+    sys.path.insert(next(installed, 0), os.getcwd())
 
 
 def _import_ahead(nodes: list[ast.AST]) -> None:

@@ -25,7 +25,9 @@ def grade_submission(root: Path) -> None:
     try:
         assignment = course.assignment(assignment_id)
         found = find_submission(root / "submission", assignment, course.config.limits)
-        result = _grade(course, Job(assignment_id, found.path.name, found.content))
+        result = _grade(
+            course, Job(assignment_id, found.path.name, found.content, files=found.files)
+        )
         repairs = told_to_student([*found.repairs, *result.repairs])
     except UnreadableSubmission as cause:
         result, repairs = Result("", None, assignment_id, "ungraded", str(cause)), []

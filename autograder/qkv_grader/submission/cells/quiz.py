@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from qkv.language import tr
-from qkv_grader.flags import for_instructor
+from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, place
 from qkv_grader.submission.cells.template import Role, Slot
@@ -55,9 +55,10 @@ def _answer(
     if answer := _last_assignment(slot.name, own, parse):
         last = _last_assignment(slot.name, texts, parse)
         if last and last.value != answer.value:
-            message = tr("{name} has another answer at {place}. The one in its own cell counts.")
-            where = place(last.cell, last.line)
-            draft.note(for_instructor(message.format(name=slot.name, place=where)))
+            ours = tr("{name} has another answer at {place}. The one in its own cell counts.")
+            theirs = tr("You answered {name} twice. The answer in its own cell counts.")
+            names = {"name": slot.name, "place": place(last.cell, last.line)}
+            draft.note(Flag("two-answers", ours.format(**names), theirs.format(**names)))
         return answer
     stray = _stray_lines(draft, slot, own)
     if len(stray) == 1 and _ONLY_NUMBERS.fullmatch(stray[0].text):

@@ -23,6 +23,9 @@ _COMMAND = re.compile(
     r"|\s*(?:pip3?|conda|mamba|cd|ls|python3? -m pip) +[^=(\s]"
 )
 _TIMED = re.compile(r"(\s*(?:[\w, ]+= *)?)%time +(\S.*)")
+_RUN = re.compile(r"%run +(-i +)?(?:\./)?((?!\d)\w+)(?:\.py)? *(?:#.*)?$")
+_RUN_APART = "from {name} import *"
+_RUN_HERE = "exec(compile(open('{name}.py', 'rb').read(), '{name}.py', 'exec'))"
 _COLAB = re.compile(r"(\s*)(?:from google\.colab\b|import google\.colab\b)[^;(]*$")
 _COLAB_CALL = re.compile(r"(\s*)drive\.mount\([^;]*\)\s*(#.*)?$")
 _PASTED = re.compile(
@@ -169,6 +172,8 @@ class _Salvage:
             line = lines[index]
             if timed := _TIMED.match(line):
                 lines[index] = timed[1] + timed[2]
+            elif script := _RUN.match(line):
+                lines[index] = (_RUN_HERE if script[1] else _RUN_APART).format(name=script[2])
             elif line.startswith("%pylab"):
                 lines[index] = "from numpy import *; import numpy"
             elif _COMMAND.match(line):
