@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from qkv_grader.version import VERSION
 from support.courses import run
@@ -41,9 +43,9 @@ def test_the_demo_runs(tmp_path, origin):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
-    (metadata,) = (tmp_path / "venv").glob(f"lib/*/*/qkv_course-{VERSION}.dist-info")
-    assert "License-Expression: MIT" in (metadata / "METADATA").read_text(encoding="utf-8")
-    assert (metadata / "licenses" / "LICENSE").is_file()
+    (described,) = (tmp_path / "venv").glob(f"lib/*/*/qkv_course-{VERSION}.dist-info")
+    assert "License-Expression: MIT" in (described / "METADATA").read_text(encoding="utf-8")
+    assert (described / "licenses" / "LICENSE").is_file()
     assert "student-003" in done.stdout
     assert (tmp_path / done.stdout.split("browser: ")[-1].strip()).is_file()
 
@@ -58,3 +60,17 @@ def test_help_imports_nothing_heavy():
 
 def test_it_says_its_version(tmp_path):
     assert run(tmp_path, "qkv", "--version").stdout == f"qkv-course {VERSION}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("typer", "0.15.0"), ("typer", "0.16.0"), ("typer", "0.17.4"), ("pytest", "10.0")],
+)
+def test_the_bounds_exclude_what_is_known_to_break_or_is_untried(name, version):
+    (bounds,) = [r.specifier for r in map(Requirement, PROJECT["dependencies"]) if r.name == name]
+    assert version not in bounds
+    assert metadata.version(name) in bounds
+
+
+def test_a_missing_argument_is_named(tmp_path):
+    assert "Missing argument" in run(tmp_path, "qkv", "new", code=2).stderr
