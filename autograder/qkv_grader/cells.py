@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from qkv.checking.stopping import stopping_briefly
 from qkv.diagnosis.matching import Suspect
 from qkv.display.report import Report, show
 from qkv.results import Item
@@ -21,7 +22,8 @@ _SUSPECTS: dict[tuple[str, str], list[Suspect]] = {}
 def grade_cell(assignment: str, name: str) -> float:
     """The hidden region's call. nbgrader takes a plain float as the cell's marks."""
     course = find_course(Path.cwd()) or stock_course()
-    items = grade_live(course, assignment, name, sys._getframe(1).f_globals, explain=False)
+    with stopping_briefly():
+        items = grade_live(course, assignment, name, sys._getframe(1).f_globals, explain=False)
     show(Report(items))
     return float(total(items))
 

@@ -89,7 +89,9 @@ def test_feedback_returns_through_the_exchange_despite_work_that_came_another_wa
 
 def test_validate_fails_blank_work_and_passes_solved_work(course):
     folder = course.root.parent / "untouched" / FIRST
-    assert "VALIDATION FAILED" in nbgrader(folder, "validate", f"{FIRST}.ipynb")
+    said = nbgrader(folder, "validate", f"{FIRST}.ipynb")
+    assert "VALIDATION FAILED" in said and "Partial credit" not in said
+    assert "Not done yet. Replace `raise NotImplementedError()` in `softmax`" in said
     assignment = course.assignment(FIRST)
     # Of the quiz, only the form of an answer is checked.
     answers = {q.id: f"{q.id} = {q.key[0] % 4 + 1}" for q in assignment.questions}

@@ -18,8 +18,11 @@ FOLDERS = "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR IPYTHONDIR"
 
 
 @contextmanager
-def running_lab(workspace, home, *options, settings=None):
-    """Yields a page on JupyterLab. `settings` are JupyterLab's, by plugin id."""
+def running_lab(workspace, home, *options, settings=None, command=None):
+    """Yields a page on JupyterLab. `settings` are JupyterLab's, by plugin id.
+
+    `command` starts it in place of `qkv start`.
+    """
     port, token = free_port(), secrets.token_hex()
     config = {
         "ServerApp": {"ip": "127.0.0.1", "port": port, "port_retries": 0, "open_browser": False},
@@ -40,7 +43,7 @@ def running_lab(workspace, home, *options, settings=None):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values), encoding="utf-8")
     environment = os.environ | dict.fromkeys(FOLDERS.split(), str(home))
-    command = [*QKV, "start", str(workspace), *options]
+    command = command or [*QKV, "start", str(workspace), *options]
     with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) as lab:
         try:
             origin = f"http://127.0.0.1:{port}"
@@ -74,14 +77,21 @@ class Notebook:
     def cell(self, name):
         return self._page.locator(".jp-Notebook .jp-Cell").nth(self._ids.index(name))
 
-    def run(self, name, typed=None):
+    def run(self, name, typed=None, key="ControlOrMeta+Enter", meanwhile=None):
         """Runs a cell, after replacing its text with `typed`, and returns its output area."""
         cell = self.cell(name)
         cell.locator(".cm-content").click()
         if typed is not None:
             self._page.keyboard.press("ControlOrMeta+a")
             self._page.keyboard.insert_text(typed)
-        self._page.keyboard.press("ControlOrMeta+Enter")
+        return self.run_from_focus(name, key, meanwhile)
+
+    def run_from_focus(self, name, key="Shift+Enter", meanwhile=None):
+        """Presses `key` wherever the focus is, and waits for the cell to have run."""
+        cell = self.cell(name)
+        self._page.keyboard.press(key)
+        if meanwhile:
+            meanwhile()
         self._runs += 1
         expect(cell.locator(".jp-InputPrompt")).to_have_text(f"[{self._runs}]:", timeout=120_000)
         return cell.locator(".jp-OutputArea")

@@ -1,11 +1,14 @@
 """The visible checks that a notebook calls."""
 
+import os
 import sys
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
 from qkv.checking.examples import assignment_of, frozen_assignments, read_exercise
 from qkv.checking.quiz_answers import how_to_answer, read_answer
+from qkv.checking.stopping import stopping_briefly
 from qkv.diagnosis import feedback
 from qkv.diagnosis.matching import Trial
 from qkv.display.report import Report, show
@@ -13,6 +16,9 @@ from qkv.host import workspace_host
 from qkv.language import tr
 from qkv.results import Item
 from qkv.running.calls import run
+
+# `nbgrader validate` cuts off longer lines.
+VALIDATE_WIDTH = 80
 
 
 class NotYet(float):
@@ -25,21 +31,23 @@ class NotYet(float):
 def check(name: str) -> NotYet | None:
     """Check the answer `name` of the calling notebook."""
     namespace = sys._getframe(1).f_globals
-    frozen = assignment_of(name)
-    if frozen is None:
-        print(tr("`{name}` has no visible check in this kit.").format(name=name))
-        return None
-    if host := workspace_host():
-        return _finish(host.check(frozen["assignment"], name, namespace))
-    note = tr("These are the public examples. Grading also uses hidden inputs.")
-    return _finish([public_check(name, namespace)], note)
+    with stopping_briefly():
+        frozen = assignment_of(name)
+        if frozen is None:
+            print(tr("`{name}` has no visible check in this kit.").format(name=name))
+            return None
+        if host := workspace_host():
+            return _finish(host.check(frozen["assignment"], name, namespace))
+        note = tr("These are the public examples. Grading also uses hidden inputs.")
+        return _finish([public_check(name, namespace)], note)
 
 
 def check_quiz(assignment: str) -> NotYet | None:
     """Check that each question has a well-formed answer. Only a workspace says which are right."""
     namespace = sys._getframe(1).f_globals
     if host := workspace_host():
-        return _finish(host.check(assignment, "quiz", namespace))
+        with stopping_briefly():
+            return _finish(host.check(assignment, "quiz", namespace))
     questions = frozen_assignments().get(assignment, {}).get("questions", [])
     note = tr("This checks the form of your answers only, not whether they are right.")
     return _finish([_well_formed(name, namespace.get(name)) for name in questions], note)
@@ -48,7 +56,8 @@ def check_quiz(assignment: str) -> NotYet | None:
 def ready(*names: str) -> bool:
     """Whether these answers pass their public examples. If not, say which are left."""
     namespace = sys._getframe(1).f_globals
-    left = [name for name in names if public_check(name, namespace).status != "passed"]
+    with stopping_briefly():
+        left = [name for name in names if public_check(name, namespace).status != "passed"]
     if left:
         listed = ", ".join(f"`{name}`" for name in left)
         print(tr("Finish {names} first, then run this cell again.").format(names=listed))
@@ -96,4 +105,10 @@ def _well_formed(name: str, value: Any) -> Item:
 
 def _finish(items: list[Item], note: str = "") -> NotYet | None:
     show(Report(items, note))
-    return None if all(item.status == "passed" for item in items) else NotYet(0)
+    left = [item for item in items if item.status != "passed"]
+    if left and os.environ.get("NBGRADER_VALIDATING"):
+        # It shows a failed cell's stderr, and without one speaks of partial credit.
+        for line in repr(Report(left)).split("\n"):
+            indent = line[: len(line) - len(line.lstrip())]
+            print(textwrap.fill(line, VALIDATE_WIDTH, subsequent_indent=indent), file=sys.stderr)
+    return NotYet(0) if left else None

@@ -7,25 +7,73 @@ import time
 from pathlib import Path
 from typing import Any
 
+from qkv.checking.checks import public_check
 from qkv.checking.examples import frozen_assignments
-from qkv.checking.full_width import plain_answers
+from qkv.checking.notebook_code import ANY_NAME, Code, Step
 from qkv.checking.quiz_answers import how_to_answer, read_answer
+from qkv.checking.stopping import stopping_briefly
 from qkv.display.report import Report, show
 from qkv.language import tr
 from qkv.results import Item, ItemStatus
 
+# Where Jupyter and VS Code leave the path that the notebook had when its kernel started.
+_OWN_PATH = ("__session__", "__vsc_ipynb_file__")
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
+_WRAPPERS = ("array", "asarray", "tensor", "list", "tuple", "set", "sorted", "int")
+
+
+class SavedNotebook:
+    def __init__(self, file: Path) -> None:
+        cells = [c for c in json.loads(file.read_bytes())["cells"] if c["cell_type"] == "code"]
+        self.code = Code("".join(cell["source"]) for cell in cells)
+        self._marks = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
+
+    def typed_in(self, name: str) -> list[Step]:
+        """The statements in the answer cell of that name."""
+        return [s for s in self.code.steps if self._marks[s.cell].get("grade_id") == name]
+
+    def further_answers(self, known: list[str]) -> list[str]:
+        """What the answer cells that the instructor added define."""
+        cells = {mark.get("grade_id") for mark in self._marks if mark.get("solution")} - {*known}
+        return sorted({name for cell in cells for s in self.typed_in(cell) for name in s.binds})
+
 
 def check_file(assignment: str, path: str | Path | None = None) -> None:
-    """Read the saved notebook, and compare it with the answers that this kernel has run."""
+    """Read the saved notebook, and compare it with the cells that this kernel has run."""
     namespace = sys._getframe(1).f_globals
-    file = Path(path or f"{assignment}.ipynb")
-    show(Report(*inspect_file(assignment, file, namespace)))
+    with stopping_briefly():
+        lessons = frozen_assignments()
+        meant = Path.cwd().name if len(lessons) > 1 else next(iter(lessons), "")
+        if assignment not in lessons and meant in lessons and not path:
+            # The file's name was typed over the lesson's.
+            assignment, path = meant, assignment.removesuffix(".ipynb") + ".ipynb"
+        file = Path(path) if path else find_notebook(assignment, namespace)
+        show(Report(*inspect_file(assignment, file, namespace), tr("not ready to hand in")))
+
+
+def find_notebook(assignment: str, namespace: dict[str, Any]) -> Path:
+    """The running notebook's file, also after Rename or Save As, which the kernel is not told."""
+    ran, names, usual = _what_ran(namespace), _answer_names(assignment), Path(f"{assignment}.ipynb")
+    told = [Path(str(namespace[key])) for key in _OWN_PATH if key in namespace]
+    own = next((p for p in (*told, usual) if p.suffix == ".ipynb" and p.is_file()), None)
+    likeness: dict[Path, tuple[int, bool, float]] = {}
+    for file in [own, *own.parent.glob("*.ipynb")] if own else Path().glob("*.ipynb"):
+        try:
+            saved, when = SavedNotebook(file).code, file.stat().st_mtime
+        except _UNREADABLE:
+            if file == own:
+                return file
+            continue
+        is_rival = any(map(saved.meaning, names)) and (not own or when >= own.stat().st_mtime)
+        if file == own or is_rival:
+            held = sum(s.text in saved.texts for n in ran.behind(names) for s in ran.meaning(n))
+            likeness[file] = held, file == own, when
+    return max(likeness, key=likeness.__getitem__, default=usual)
 
 
 def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tuple[list[Item], str]:
     try:
-        cells = json.loads(file.read_bytes())["cells"]
-        sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        saved = SavedNotebook(file)
     except FileNotFoundError:
         text = tr(
             "There is no such file here. If you renamed it, give its name too, as in "
@@ -33,73 +81,105 @@ def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tupl
             "upload it to the Files panel first."
         )
         return [_item(file.name, "unattempted", text.format(assignment=assignment))], ""
-    except (OSError, ValueError, LookupError, TypeError):
+    except _UNREADABLE:
         text = tr("This file cannot be read as a notebook. Save it again, as .ipynb.")
         return [_item(file.name, "error", text)], ""
-    frozen = frozen_assignments().get(assignment, {})
-    saved = _definitions(sources)
-    # IPython keeps the code that has been run, which may be newer than the file.
-    history = namespace.get("In")
-    run = _definitions(history) if isinstance(history, list) else {}
-    names = [*frozen.get("exercises", {}), *frozen.get("questions", [])]
-    problems = [item for name in names if (item := _problem(name, saved.get(name), run.get(name)))]
+    if assignment not in frozen_assignments():
+        text = tr("This kit has no lesson `{name}`, so it cannot tell what the file should hold.")
+        return [_item(file.name, "error", text.format(name=assignment))], ""
+    ran, names = _what_ran(namespace), _answer_names(assignment)
+    needed = ran.behind([*names, *saved.further_answers(names)])
+    problems = []
+    for name in needed:
+        item = _difference(name, saved.code, ran)
+        if not item and name in frozen_assignments()[assignment]["questions"]:
+            item = _unanswered(name, saved)
+        elif not item and name in names:
+            item = _unfinished(name, saved.code, ran, namespace)
+        problems += [item] if item else []
     when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(file.stat().st_mtime))
     note = tr("{file} was last saved at {time}.").format(file=file.name, time=when)
     text = tr("The file is readable, and holds an answer to every exercise and question.")
     return problems or [_item(file.name, "passed", text)], note
 
 
-def _problem(name: str, saved: ast.stmt | None, run: ast.stmt | None) -> Item | None:
-    if run and not _is_blank(run) and (not saved or ast.dump(saved) != ast.dump(run)):
-        text = tr("The file differs from what you last ran. Run that cell, save, and check again.")
-        return _item(name, "failed", text)
-    if saved is None:
-        text = tr("The file has no such answer, or its cell has a syntax error.")
-        return _item(name, "error", text)
-    if _is_blank(saved):
-        return _item(name, "unattempted", "")
-    if name.startswith("q_") and isinstance(saved, ast.Assign):
-        try:
-            read_answer(ast.literal_eval(saved.value))
-        except (ValueError, TypeError):
-            return _item(name, "error", how_to_answer(name))
+def _answer_names(assignment: str) -> list[str]:
+    frozen = frozen_assignments().get(assignment, {})
+    return [*frozen.get("exercises", {}), *frozen.get("questions", [])]
+
+
+def _what_ran(namespace: dict[str, Any]) -> Code:
+    """IPython keeps each cell that has been run. `_ih` is its own name for `In`."""
+    history = namespace.get("_ih", namespace.get("In"))
+    return Code(history if isinstance(history, list) else [])
+
+
+def _difference(name: str, saved: Code, ran: Code) -> Item | None:
+    steps, in_file = ran.meaning(name), saved.meaning(name)
+    if not steps or (steps[0].is_blank and len(steps) == 1 and in_file):
+        return None
+    label = "import *" if name == ANY_NAME else name
+    if missing := [step for step in steps if step.text not in saved.texts]:
+        text = tr(
+            "Not saved: the file lacks this as you last ran it. Save, and check again. If you have "
+            "changed or deleted it since, restart the kernel and run every cell first."
+        )
+        return _item(label, "failed", f"{text}\n    {missing[0].text.splitlines()[0]}")
+    is_decisive = name.startswith("q_") or (in_file and in_file[0].is_definition)
+    if is_decisive and [step.text for step in in_file[:1]] != [steps[0].text]:
+        return _twice(label)
     return None
 
 
-def _definitions(sources: list[str]) -> dict[str, ast.stmt]:
-    """The last definition of each name. A blank one hides no answer."""
-    found: dict[str, ast.stmt] = {}
-    for statement in (statement for source in sources for statement in _statements(source)):
-        targets = statement.targets if isinstance(statement, ast.Assign) else [statement]
-        name = getattr(targets[0], "name", None) or getattr(targets[0], "id", "")
-        reuses_name = isinstance(statement, ast.Assign) and not name.startswith("q_")
-        if name and not (
-            name in found and (_is_blank(statement) or reuses_name and not _is_blank(found[name]))
-        ):
-            found[name] = statement
-    return found
+def _unfinished(name: str, saved: Code, ran: Code, namespace: dict[str, Any]) -> Item | None:
+    if not (steps := saved.meaning(name)):
+        return _absent(name)
+    if not steps[0].is_blank or len(steps) > 1:
+        return None
+    # A class may have a method that is empty on purpose, which only running it can tell.
+    is_live = [step.text for step in ran.meaning(name)] == [steps[0].text]
+    if is_live and public_check(name, namespace).status == "passed":
+        return None
+    return _item(name, "unattempted", "")
 
 
-def _statements(source: str) -> list[ast.stmt]:
-    magics = ("%", "!", "get_ipython()")
-    plain = "\n".join(line for line in source.split("\n") if not line.startswith(magics))
+def _unanswered(name: str, saved: SavedNotebook) -> Item | None:
+    steps, own = saved.code.meaning(name), saved.typed_in(name)
+    typed = [step.value for step in steps[:1] if not step.is_blank]
+    # Grading also takes a number that is typed without the name.
+    typed = typed or [step.node.value for step in own if isinstance(step.node, ast.Expr)]
+    if not typed:
+        return _item(name, "unattempted", "") if steps else _absent(name)
+    typed += [n for step in steps[1:] for n in ast.walk(step.node) if isinstance(n, ast.Constant)]
     try:
-        return ast.parse(plain_answers(plain)).body
-    except (SyntaxError, ValueError):
-        return []
+        chosen = read_answer(list(map(_literal, typed)))
+        in_own_cell = [_literal(s.value) for s in own if name in s.binds and s.value]
+        if steps and steps[0] not in own and read_answer(in_own_cell[-1:]) not in ([], chosen):
+            return _twice(name)
+    except (ValueError, TypeError):
+        return _item(name, "error", how_to_answer(name))
+    return None if chosen else _item(name, "unattempted", "")
 
 
-def _is_blank(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.Assign):
-        return isinstance(statement.value, ast.Constant) and statement.value.value is None
-    if isinstance(statement, ast.ClassDef):
-        return any(map(_is_blank, statement.body))
-    for line in getattr(statement, "body", []):
-        if isinstance(line, ast.Return):
-            return False
-        if isinstance(line, ast.Raise) and "NotImplementedError" in ast.unparse(line):
-            return True
-    return False
+def _literal(node: ast.expr | None) -> Any:
+    """Grading runs no answer to a question, but reads `np.array([1, 3])` and `1 and 3`."""
+    match node:
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [inner], []) if name in _WRAPPERS:
+            return _literal(inner)
+        case ast.BoolOp(ast.And(), parts) | ast.List([ast.BoolOp(ast.And(), parts)]):
+            return list(map(_literal, parts))
+        case None:
+            raise ValueError("no value")
+    return ast.literal_eval(node)
+
+
+def _absent(name: str) -> Item:
+    return _item(name, "error", tr("The file has no such answer, or its cell has a syntax error."))
+
+
+def _twice(name: str) -> Item:
+    text = tr("The file defines this twice, in different ways. Keep one, run it, and save.")
+    return _item(name, "failed", text)
 
 
 def _item(name: str, status: ItemStatus, message: str) -> Item:

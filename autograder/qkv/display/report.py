@@ -22,17 +22,19 @@ VISIBLE_GAP = 1e-4
 class Report:
     items: Sequence[Item]
     note: str = ""
+    # What a failed item is called, where it is not the answer that is wrong.
+    failure: str = ""
 
     def __repr__(self) -> str:
         lines = []
         for item in self.items:
-            lines.append(f"{MARKS[item.status]} {item.id}: {headline(item)}")
+            lines.append(f"{MARKS[item.status]} {item.id}: {headline(item, self.failure)}")
             lines += [textwrap.indent(item.message, "  ")] if item.message else []
         return "\n".join([*lines, self.note]).strip()
 
     def _repr_html_(self) -> str:
         note = f'<div style="opacity:.75">{escape(self.note)}</div>' if self.note else ""
-        body = "".join(map(_item_html, self.items))
+        body = "".join(_item_html(item, self.failure) for item in self.items)
         return f'<div class="qkv-report tex2jax_ignore mathjax_ignore">{body}{note}</div>'
 
 
@@ -44,13 +46,13 @@ def show(report: Report) -> None:
         print(repr(report))
 
 
-def headline(item: Item) -> str:
+def headline(item: Item, failure: str = "") -> str:
     answered = tr("answered {options}").format(options=", ".join(map(str, item.chosen or [])))
     if item.status == "passed" and item.chosen and not item.max_score:
         return answered
     words = {
         "passed": tr("passed"),
-        "failed": tr("not right yet"),
+        "failed": failure or tr("not right yet"),
         "error": tr("error"),
         "timeout": tr("took too long"),
         "unattempted": tr("still to do"),
@@ -86,12 +88,12 @@ def picture_html(picture: Picture) -> str:
     return f'<div style="display:flex;flex-wrap:wrap;gap:2em;margin:.5em 0">{drawn}</div>'
 
 
-def _item_html(item: Item) -> str:
+def _item_html(item: Item, failure: str) -> str:
     colour = COLOURS.get(item.status, WRONG_COLOUR)
     return (
         f'<div style="border-left:4px solid {colour};padding:.3em .8em;margin:.3em 0">'
         f'<b><span style="color:{colour}">{MARKS[item.status]}</span> {escape(item.id)}</b>: '
-        f"{escape(headline(item))}{_body_html(item)}</div>"
+        f"{escape(headline(item, failure))}{_body_html(item)}</div>"
     )
 
 

@@ -50,12 +50,6 @@ function measures({ scores, weights }) {
   };
 }
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 function heatmap(name, matrix, words, causal) {
   const cell = (value, blocked) => {
     const strength = name === "weights" ? value : Math.abs(value) / (Math.abs(value) + HALF_COLOUR_SCORE);
@@ -105,7 +99,6 @@ function render({ model, el }) {
   const view = element("div", { className: "qkv-maps" });
   const root = element("div", { className: "qkv-widget qkv-explorer" });
   // Arrow keys belong to the controls, and not to the notebook around them.
-  root.dataset.lmSuppressShortcuts = "true";
   root.addEventListener("keydown", (event) => event.key.startsWith("Arrow") && event.stopPropagation());
 
   function draw() {
@@ -125,6 +118,7 @@ function render({ model, el }) {
   root.append(...inputs, view, element("div", { className: "qkv-quiet" }, words.legend));
   draw();
   el.append(root);
+  return shareKeyboard(root, root.querySelector("input"));
 }
 
 export default { render };

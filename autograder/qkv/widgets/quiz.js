@@ -1,11 +1,5 @@
 // The quiz player. Its state stays in the page: nothing is sent back to the kernel.
 
-function element(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
 const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
 class Game {
@@ -125,8 +119,6 @@ function render({ model, el }) {
   const body = element("div", { ariaLive: "polite" });
   const notice = element("div", { className: "qkv-notice" }, words.practice);
   const root = element("div", { className: "qkv-widget qkv-quiz", tabIndex: 0 }, notice, body);
-  // To the notebook, a digit means "turn this cell into a heading".
-  root.dataset.lmSuppressShortcuts = "true";
 
   const draw = () => body.replaceChildren(...screen(game, words, act));
   function act(change) {
@@ -136,12 +128,11 @@ function render({ model, el }) {
   }
 
   root.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isForNotebook(event)) return;
     // The key's position serves where an input method or a layout gives it another character.
     const digit = /^[1-4]$/.exec(event.key.normalize("NFKC")) ?? /(?<=^Digit)[1-4]$/.exec(event.code);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "Escape") root.closest(".jp-Cell")?.focus();
-    else if (digit) act(() => event.repeat || game.choose(Number(digit[0])));
+    if (digit) act(() => event.repeat || game.choose(Number(digit[0])));
     else if (step) act(() => game.move(step));
     else if (event.key === "Enter") act(() => event.repeat || game.advance());
     else return;
@@ -150,6 +141,7 @@ function render({ model, el }) {
   });
   draw();
   el.append(root);
+  return shareKeyboard(root, root);
 }
 
 export default { render };

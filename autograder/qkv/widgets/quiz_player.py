@@ -22,7 +22,7 @@ def _words() -> dict[str, str]:
     return {
         "practice": tr("Practice only: nothing that you choose here is recorded."),
         "position": tr("Question {number} of {count}"),
-        "focus": tr("Click here, or press Tab until you reach it, to use the keyboard."),
+        "focus": tr("To use the keyboard, click here, or press Tab once you have run this cell."),
         "chooseOne": tr("1 to 4 to choose, Enter to answer"),
         "chooseSeveral": tr("1 to 4 to tick or untick, Enter to answer"),
         "goOn": tr("Enter to go on"),

@@ -200,6 +200,8 @@ def with_graders(course: Course, ids: Sequence[str], work: Callable[[Session], T
         code = pytest.main([*options, *tests], plugins=[session])
     if session.problem:
         raise session.problem
+    if code == pytest.ExitCode.INTERRUPTED:
+        raise KeyboardInterrupt
     if code not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         raise UserError(f"pytest could not run the graders in {course.root}: {code!r}")
     return session.result

@@ -4,6 +4,8 @@
   const PAGE = "contents.md";
   const FACTORY = "Markdown Preview";
   const POLL_MILLISECONDS = 1000;
+  const WIDGET = "application/vnd.jupyter.widget-view+json";
+  const WIDGET_GONE = "Error displaying widget: model not found";
 
   async function reloadIfChanged(app) {
     const shown = [...app.shell.widgets("main")].find(
@@ -24,12 +26,28 @@
     app.docRegistry.setDefaultWidgetFactory("markdown", FACTORY);
   }
 
+  // Notebooks that version 0.1.0 ran hold no stand-in for a widget that is gone. Without its
+  // widget, such an output shows the picture or the words that were saved with it.
+  function showFallbacks(app) {
+    for (const cell of app.shell.currentWidget?.content?.widgets ?? []) {
+      const area = cell.outputArea;
+      if (!area || area.node.querySelector(".qkv-stand-in, .qkv-widget")) continue;
+      area.widgets.forEach((shown, index) => {
+        const output = area.model.get(index);
+        if (!output?.data[WIDGET] || !shown.node.textContent.includes(WIDGET_GONE)) return;
+        const { [WIDGET]: _, ...data } = output.data;
+        area.model.set(index, { ...output.toJSON(), data });
+      });
+    }
+  }
+
   const plugin = {
     id: "qkv-contents:plugin",
     autoStart: true,
     activate(app) {
       showContents(app).catch(console.warn);
       setInterval(() => reloadIfChanged(app).catch(console.debug), POLL_MILLISECONDS);
+      setInterval(() => showFallbacks(app), POLL_MILLISECONDS);
     },
   };
 

@@ -1,0 +1,198 @@
+"""Code cells as statements, and the statements that give each name its present meaning."""
+
+import ast
+import symtable
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from qkv.checking.full_width import plain_answers
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# What `from module import *` binds, and so what any statement may read.
+ANY_NAME = "*"
+
+_RUNNING_MAGICS = {"time", "capture", "prun"}
+_WRITING_MAGICS = {"writefile", "file"}
+_CHANGING_METHODS = {"append", "extend", "insert", "remove", "add", "update", "setdefault"}
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A top-level statement."""
+
+    node: ast.stmt
+    # Its cell's position among those that were read.
+    cell: int
+
+    @cached_property
+    def text(self) -> str:
+        """The same whatever the comments and layout."""
+        return ast.unparse(self.node)
+
+    @cached_property
+    def _scope(self) -> symtable.SymbolTable:
+        try:
+            return symtable.symtable(self.text, "<cell>", "exec")
+        except SyntaxError:
+            return symtable.symtable("", "<cell>", "exec")
+
+    @cached_property
+    def reads(self) -> set[str]:
+        """Global names, and the files of the modules that it imports."""
+        scopes = [self._scope]
+        for scope in scopes:
+            scopes += scope.get_children()
+        symbols = (symbol for scope in scopes for symbol in scope.get_symbols())
+        names = {s.get_name() for s in symbols if s.is_referenced() and s.is_global()}
+        for node in ast.walk(self.node):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names.add(f"{getattr(node, 'module', node.names[0].name)}.py")
+        return names
+
+    @cached_property
+    def binds(self) -> set[str]:
+        """Names, or the file that it writes."""
+        if (magic := _cell_magic(self.node)) and magic[0] in _WRITING_MAGICS:
+            return set(magic[1].split()[-1:])
+        if isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == ANY_NAME:
+            return {ANY_NAME}
+        symbols = self._scope.get_symbols()
+        return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names whose earlier value it builds on, as `sizes[0] = 1` and `x += 1` do."""
+        match self.node:
+            case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _CHANGING_METHODS:
+                return _root_names([owner])
+            case ast.AugAssign(target):
+                return _root_names([target])
+            case ast.Assign(targets, value):
+                parts = [t for t in targets if isinstance(t, ast.Attribute | ast.Subscript)]
+                reused = set() if isinstance(value, ast.Lambda) else self.binds & self.reads
+                return _root_names(parts) | reused
+            case ast.Import([alias]) if "." in alias.name and not alias.asname:
+                return self.binds
+        return set()
+
+    @property
+    def value(self) -> ast.expr | None:
+        """What it assigns."""
+        return self.node.value if isinstance(self.node, ast.Assign | ast.AnnAssign) else None
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, DEFINITIONS) or isinstance(self.value, ast.Lambda)
+
+    @property
+    def is_blank(self) -> bool:
+        """`None` for an answer, or a definition that cannot give a result."""
+        if isinstance(self.value, ast.Constant):
+            return self.value.value is None
+        return _is_stub(self.node)
+
+
+class Code:
+    """Cells in the order in which they ran, or would run."""
+
+    def __init__(self, sources: Iterable[str]) -> None:
+        self.steps = [
+            Step(node, cell) for cell, source in enumerate(sources) for node in _statements(source)
+        ]
+        self.texts = {step.text for step in self.steps}
+
+    def meaning(self, name: str) -> list[Step]:
+        """The statement that last set `name`, and those that changed it since."""
+        found: list[Step] = []
+        for step in self.steps:
+            if name in step.changes:
+                found.append(step)
+            elif name in step.binds and not (found and _leaves_standing(found[0], step)):
+                found = [step]
+        return found
+
+    def behind(self, names: Iterable[str]) -> list[str]:
+        """These names, and all that their meanings depend on."""
+        found = list(dict.fromkeys([*names, ANY_NAME]))
+        for name in found:
+            found += sorted({n for step in self.meaning(name) for n in step.reads} - set(found))
+        return found
+
+
+def _leaves_standing(earlier: Step, later: Step) -> bool:
+    """Grading lets no stub hide an answer, and no variable of the same name a function."""
+    if earlier.is_blank:
+        return False
+    is_data = later.value is not None and not later.is_definition
+    return later.is_blank or (earlier.is_definition and is_data)
+
+
+def _statements(source: str) -> Iterator[ast.stmt]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(TransformerManager().transform_cell(plain_answers(source))).body
+    except (SyntaxError, ValueError, RecursionError):
+        return
+    for node in body:
+        match node:
+            case ast.Import(aliases):
+                yield from (ast.Import([alias]) for alias in aliases)
+            case ast.ImportFrom(module, aliases, level):
+                yield from (ast.ImportFrom(module, [alias], level) for alias in aliases)
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                pairs = zip(targets, values, strict=True)
+                yield from (ast.copy_location(ast.Assign([t], v), node) for t, v in pairs)
+            case _ if (magic := _cell_magic(node)) and magic[0] in _RUNNING_MAGICS:
+                yield from _statements(magic[2])
+            case _:
+                yield node
+
+
+def _cell_magic(node: ast.stmt) -> list[str]:
+    """Its name, options and body, from the call that IPython turns it into."""
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic"), [_, _, _] as arguments)):
+            return [str(getattr(argument, "value", "")) for argument in arguments]
+    return []
+
+
+def _root_names(targets: Iterable[ast.expr]) -> set[str]:
+    names = set()
+    for target in targets:
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            target = target.value
+        names |= {target.id} if isinstance(target, ast.Name) else set()
+    return names
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    if isinstance(node, ast.ClassDef):
+        methods = [part for part in node.body if isinstance(part, DEFINITIONS)]
+        return any(map(_is_stub, methods)) or (not node.bases and all(map(_is_idle, node.body)))
+    if not isinstance(node, DEFINITIONS):
+        return False
+    for line in node.body:
+        if isinstance(line, ast.Raise) and "NotImplementedError" in ast.unparse(line):
+            return True
+        if any(isinstance(part, ast.Return) and not _is_idle(part) for part in _own_nodes(line)):
+            return False
+    return all(map(_is_idle, node.body))
+
+
+def _own_nodes(statement: ast.stmt) -> list[ast.AST]:
+    """Without the insides of nested functions."""
+    nodes: list[ast.AST] = [statement]
+    for node in nodes:
+        nodes += [] if isinstance(node, DEFINITIONS) else ast.iter_child_nodes(node)
+    return nodes
+
+
+def _is_idle(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None | ast.Constant(None)):
+            return True
+    return False

@@ -1,0 +1,154 @@
+"""What a notebook says and does in real JupyterLab, with a handout's kit and in a workspace."""
+
+import json
+import re
+import shutil
+import sys
+import time
+
+import nbformat
+import pytest
+from nbformat.sign import NotebookNotary
+from playwright.sync_api import expect
+
+from qkv.language import KIT_FILE
+from qkv_grader.publish.handout import FOLDER, write_handout
+from support.lab import Notebook, running_lab
+from support.learner import COURSE, FIRST, RIGHT_SOFTMAX, notebook_in
+from support.notebooks import position, to_bytes
+
+LESSON = COURSE.assignment(FIRST)
+ENDLESS = "def softmax(x, axis=-1):\n    open('running', 'w').close()\n    while True: x = x + 0"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+expect.set_options(timeout=60_000)
+
+
+def wait_until(page, condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)
+
+
+def open_lesson(page, path):
+    page.goto(f"{page.url.partition('/lab')[0]}/lab/tree/{path}?reset")
+    expect(page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
+    return Notebook(page, LESSON)
+
+
+def stop_a_check(page, notebook, folder):
+    def press_stop():
+        wait_until(page, (folder / "running").exists)
+        page.locator("[data-command='notebook:interrupt-kernel']").click()
+
+    notebook.run("softmax", ENDLESS)
+    said = notebook.run("test_softmax", meanwhile=press_stop)
+    expect(said).to_contain_text("Stopped at line 3 of the cell that defines `softmax`")
+    assert len(said.inner_text().strip().splitlines()) == 3
+
+
+def use_the_keyboard(page, notebook, name, path):
+    """Enters the widget by Tab, and saves and runs from inside it."""
+    widget = notebook.run(name, key="Shift+Enter").locator(".qkv-widget")
+    focused = notebook.cell(name).locator(".qkv-widget:focus-within")
+    expect(widget).to_be_visible()
+    expect(notebook.cell(name).locator(".qkv-stand-in")).to_be_hidden()
+    page.keyboard.press("Tab")
+    expect(focused).to_be_visible()
+    page.keyboard.press("x")
+    page.keyboard.press("ControlOrMeta+s")
+
+    def is_saved():
+        saved = json.loads(path.read_bytes() or b"{}") or {"cells": []}
+        cells = saved["cells"]
+        return cells and WIDGET in str(cells[position(saved, name)]["outputs"])
+
+    wait_until(page, is_saved)
+    assert len(json.loads(path.read_bytes())["cells"]) == len(LESSON.notebook["cells"])
+    notebook.run_from_focus(name)
+    expect(focused).to_have_count(0)
+
+
+def reopen(page, path):
+    """With a new kernel, as on the next day."""
+    page.evaluate(
+        """async () => {
+          const headers = {"X-XSRFToken": document.cookie.match(/_xsrf=([^;]+)/)[1]};
+          for (const {id} of await (await fetch("/api/sessions", {headers})).json())
+            await fetch(`/api/sessions/${id}`, {method: "DELETE", headers});
+        }"""
+    )
+    page.on("dialog", lambda dialog: dialog.accept())
+    return open_lesson(page, path)
+
+
+@pytest.fixture
+def handout(tmp_path):
+    write_handout(COURSE, [FIRST], tmp_path / "handout.zip")
+    shutil.unpack_archive(tmp_path / "handout.zip", tmp_path)
+    return tmp_path / FOLDER / FIRST
+
+
+def test_with_a_handouts_kit(handout, tmp_path, monkeypatch):
+    path = (handout / f"{FIRST}.ipynb").rename(handout / "01_softmax.ipynb")
+    # Ahead of the installed package, which students do not have.
+    kernel = tmp_path / "kernels" / "kernels" / "python3"
+    kernel.mkdir(parents=True)
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    spec = {"argv": argv, "display_name": "Python 3", "language": "python"}
+    spec["env"] = {"PYTHONPATH": str(handout / KIT_FILE)}
+    (kernel / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    monkeypatch.setenv("JUPYTER_PATH", str(kernel.parents[1]))
+    command = [sys.executable, "-m", "jupyterlab", "--allow-root", f"--notebook-dir={handout}"]
+
+    with running_lab(handout, tmp_path / "jupyter", command=command) as page:
+        notebook = open_lesson(page, path.name)
+        page.get_by_role("button", name="Validate").click()
+        dialog = page.locator(".jp-Dialog")
+        expect(dialog).to_contain_text("softmax: still to do", timeout=180_000)
+        assert "Partial credit" not in dialog.inner_text()
+        dialog.get_by_role("button").last.click()
+
+        notebook.run("setup")
+        stop_a_check(page, notebook, handout)
+        use_the_keyboard(page, notebook, "demo_explorer", path)
+        notebook.run("softmax", RIGHT_SOFTMAX)
+        said = notebook.run("demo_saved")
+        expect(said).to_contain_text(re.compile("softmax: not ready to hand in.?Not saved"))
+        expect(said).to_contain_text("01_softmax.ipynb was last saved")
+
+        explorer = reopen(page, path.name).cell("demo_explorer")
+        expect(explorer).to_contain_text("Error displaying widget")
+        expect(explorer.locator("img:visible")).to_have_count(1)
+        assert "Run this cell" in explorer.inner_text()
+        assert "Error" not in explorer.inner_text()
+
+
+def test_in_a_workspace(workspace, tmp_path):
+    path = notebook_in(workspace)
+    address = path.relative_to(workspace).as_posix()
+    with running_lab(workspace, tmp_path / "jupyter") as page:
+        notebook = open_lesson(page, address)
+        notebook.run("setup")
+        stop_a_check(page, notebook, path.parent)
+        notebook.run("demo_explorer")
+        use_the_keyboard(page, notebook, "demo_quiz_player", path)
+
+        # Version 0.1.0 saved the widget's output alone.
+        saved = json.loads(path.read_bytes())
+        del saved["cells"][position(saved, "demo_explorer")]["outputs"][0]
+        trusted = path.with_name("earlier.ipynb")
+        trusted.write_bytes(to_bytes(saved))
+        trust(trusted, tmp_path / "jupyter")
+
+        notebook = reopen(page, f"{FIRST}/{trusted.name}")
+        player, explorer = notebook.cell("demo_quiz_player"), notebook.cell("demo_explorer")
+        expect(player).to_contain_text("Error displaying widget")
+        assert "Run this cell" in player.inner_text()
+        expect(explorer.locator("img:visible")).to_have_count(1)
+        assert "Error" not in player.inner_text() + explorer.inner_text()
+
+
+def trust(path, home):
+    """As JupyterLab does when it saves outputs that it ran."""
+    NotebookNotary(data_dir=str(home)).sign(nbformat.read(path, as_version=4))
