@@ -4,6 +4,9 @@ import shutil
 import pytest
 
 from qkv_grader.course import Course
+from qkv_grader.gradebook.records import Record
+from qkv_grader.lms.filling import fill_grades
+from qkv_grader.lms.roster import read_roster
 from support.courses import edit_config, set_manual, submit
 from support.lms import (
     ID,
@@ -186,3 +189,34 @@ def test_doubts_about_lateness_are_listed(course, tmp_path):
     untimed = "moodle-1 (Student One); moodle-2 (Team A); moodle-9 (=Student Nine); s6"
     assert f"or with --times.\n    {untimed}\n" in said
     assert "no work has this student id.\n    s66\n" in said
+
+
+def test_moodles_export_says_what_to_tick_and_what_to_check(course):
+    for cell in ("test_row_norms", "own_side", "test_quiz"):
+        set_manual(course, "moodle-1", ID, cell, score=0)
+    groups = ["Group", "", "", "Team A", ""]
+    rows = [[*row, one] for row, one in zip(moodle_class(), groups, strict=True)]
+    said, filled = fill(course, rows)
+    assert filled[1][MOODLE_GRADE] == "0.00"
+    assert 'before any feedback zip, and tick "Allow updating records' in said
+    assert "type it in there.\n    moodle-1 (Student One)\n" in said
+    assert "who has received that too.\n    Team A\n" in said
+    assert "Moodle" not in fill(course, canvas_class())[0]
+
+
+def test_each_score_is_scaled_from_its_own_maximum(course, tmp_path):
+    first, second = (
+        Record(f"s{n}", ID, maximum, score=4.0) for n, maximum in ((1, 8.0), (2, 10.0))
+    )
+    roster = read_roster(write_csv(tmp_path / "g.csv", canvas_class(("", ""), points="20.00")))
+    filled = fill_grades(course, ID, [first, second], roster, CANVAS_GRADE)
+    assert [person.row[CANVAS_GRADE] for person in roster.people.values()] == ["10.00", "8.00"]
+    assert filled.scaled_from == {8, 10}
+
+
+def test_a_given_encoding_is_read_and_written(course):
+    rows = canvas_gradebook([("Žák, Jiří", 1, "s1", "")])
+    sheet, output = write_csv(course.root / "sheet.csv", rows, "cp1250"), course.root / "out.csv"
+    said = qkv(course, "export", "--into", sheet, "-o", output, "--encoding", "cp1250", code=1)
+    assert "read as cp1250, which gives 'Žák, Jiří'" in said
+    assert output.read_bytes() == sheet.read_bytes().replace(b"4.50,,", b"4.50,7.00,")

@@ -9,7 +9,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +18,12 @@ from qkv_grader.errors import UserError
 
 MAX_FILES = 50_000
 MAX_TOTAL_MB = 4096
-CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", ".DS_Store"}
+# A student's name in Moodle, or their name for a notebook, may start with a dot. Those of macOS's
+# and editors' side files go on with _, ~ or #.
+DOTTED_WORK = re.compile(
+    r"[^_]*(_\d+)?_assignsubmission_.*|(?!\.[_~#]).*\.(ipynb|py)", re.IGNORECASE
+)
 ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -47,13 +52,15 @@ class Listing:
     members: list[Member] = field(default_factory=list)
     # The reason for each refused name.
     refused: dict[str, str] = field(default_factory=dict)
+    # Hidden files and folders by their paths, and what systems leave everywhere by its name.
+    passed_over: set[str] = field(default_factory=set)
 
     def add(self, name: str, size: int, mode: int, read: Callable[[], bytes]) -> None:
         name = unicodedata.normalize("NFC", name).replace("\\", "/")
         parts = [part for part in name.split("/") if part not in ("", ".")]
         if ".." in parts or re.match(r"/|[A-Za-z]:/", name):
             self.refused[name] = "its path leads outside the archive"
-        elif name.endswith("/") or not parts or any(map(_is_clutter, parts)):
+        elif name.endswith("/") or not parts or self.passes_over(parts):
             return
         elif stat.S_ISLNK(mode):
             self.refused[name] = "it is a link"
@@ -64,6 +71,13 @@ class Listing:
             self.refused[name] = f"it is larger than {limit}"
         else:
             self.members.append(Member("/".join(parts), size, read))
+
+    def passes_over(self, parts: Sequence[str]) -> bool:
+        for depth, part in enumerate(parts, 1):
+            if part in CLUTTER or (part.startswith(".") and not DOTTED_WORK.fullmatch(part)):
+                self.passed_over.add(part if part in CLUTTER else "/".join(parts[:depth]))
+                return True
+        return False
 
 
 @contextlib.contextmanager
@@ -89,10 +103,6 @@ def open_download(source: Path, file_limit_mb: int) -> Iterator[Listing]:
         yield listing
 
 
-def _is_clutter(part: str) -> bool:
-    return part in CLUTTER or part.startswith(".")
-
-
 def _check_size(source: Path, files: int, size: int) -> None:
     if files > MAX_FILES or size > MAX_TOTAL_MB * 2**20:
         raise UserError(
@@ -106,7 +116,8 @@ def _list_folder(source: Path, listing: Listing) -> None:
         listing.refused[str(error.filename)] = f"it cannot be read ({error.strerror})"
 
     for folder, subfolders, files in os.walk(source, onerror=refuse):
-        subfolders[:] = sorted(name for name in subfolders if not _is_clutter(name))
+        above = Path(folder).relative_to(source).parts
+        subfolders[:] = sorted(one for one in subfolders if not listing.passes_over([*above, one]))
         for path in (Path(folder, name) for name in (*subfolders, *sorted(files))):
             status = path.lstat()
             if not stat.S_ISDIR(status.st_mode):

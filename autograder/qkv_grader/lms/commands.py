@@ -15,7 +15,7 @@ from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, man
 from qkv_grader.lms.importing import import_download
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
-from qkv_grader.lms.roster import Roster, read_roster
+from qkv_grader.lms.roster import TIMESTAMP, Roster, read_roster
 from qkv_grader.lms.scores import scores_csv
 from qkv_grader.terminal import labelled, printable
 from qkv_grader.writing import write_whole
@@ -26,6 +26,13 @@ SOURCES = {
     "moodle": "a Moodle download",
     "plain": "a plain folder",
 }
+# Moodle compares its record with "Last modified (grade)", which it misreads in Japanese, takes in
+# the server's zone, and outdates with a feedback zip.
+MOODLE_UPLOAD = (
+    'Upload this worksheet before any feedback zip, and tick "Allow updating records that have '
+    'been modified more recently in Moodle than in the spreadsheet". Otherwise Moodle can skip a '
+    "regrade without a word. That box also overwrites later changes, so fill in a fresh download."
+)
 
 
 def run_import(
@@ -54,6 +61,8 @@ def run_import(
         say(
             "Moodle's zip has no times and no lasting ids. Add --roster with the grading worksheet."
         )
+    if people and roster != times and people.sheet.column(*TIMESTAMP) is not None:
+        say("The roster's `Timestamp` is not used. If it is the work's, give that file as --times.")
     folder = imports_folder(course, assignment_id)
     if done.replaced:
         say(f"Earlier versions are kept in {shown(folder / 'earlier')}.")
@@ -106,8 +115,12 @@ def export_into(
     cells = f"{filled.written} cells of {filled.column!r}"
     say(f"{assignment_id}: filled in {cells}. Wrote {shown(path)}")
     if filled.scaled_to:
-        ours, theirs = number(records[0].max_score), number(filled.scaled_to)
-        say(f"Scores out of {ours} are scaled to the sheet's maximum of {theirs}.")
+        ours = " or ".join(map(number, sorted(filled.scaled_from)))
+        say(
+            f"Scores out of {ours} are scaled to the sheet's maximum of {number(filled.scaled_to)}."
+        )
+    if roster.kind == "moodle" and filled.written:
+        say(MOODLE_UPLOAD)
     if roster.kind == "canvas" and any(record.penalty for record in records):
         say("Late penalties are already taken off. Canvas's own late policy would add its own.")
     if roster.sheet.encoding != "utf-8" or roster.sheet.header_index:

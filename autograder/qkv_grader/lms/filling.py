@@ -20,6 +20,13 @@ LOCKED_CELLS = {
     "ex": "Canvas has the student excused, so the cell stays as it is.",
     "na": "Canvas shows N/A (not assigned, or still anonymous), so the cell stays as it is.",
 }
+MOODLE_ZERO = (
+    "Some versions of Moodle skip a grade of 0. Check it after the upload, and type it in there."
+)
+MOODLE_GROUP = (
+    "Check each member's grade after the upload. Some versions of Moodle give a group's feedback "
+    "zip to the wrong student, so check who has received that too."
+)
 # Students can type these. Neither LMS needs them to import a row that has an id.
 TYPED_BY_STUDENTS = (
     *(*titles.NAME, *titles.LAST_NAME, *titles.FIRST_NAME, *titles.EMAIL),
@@ -33,6 +40,8 @@ class Filled:
     written: int = 0
     # The LMS's maximum, where it is not the course's.
     scaled_to: float | None = None
+    # The maxima that were scaled to it. Students who had other editions may differ in theirs.
+    scaled_from: set[float] = field(default_factory=set)
     concerns: list[Concern] = field(default_factory=list)
 
 
@@ -79,6 +88,7 @@ def fill_grades(
             if not record.max_score:
                 raise UserError(f"{assignment_id} has no points left to scale to {cell}.")
             score, filled.scaled_to = score * possible / record.max_score, possible
+            filled.scaled_from.add(record.max_score)
         if roster.kind == "moodle" and score > possible + 1e-6:
             text = "Extra credit is cut to the maximum, since Moodle skips any grade above it."
             doubts.append((record.student, text))
@@ -86,6 +96,10 @@ def fill_grades(
         new = f"{score:.2f}".replace(".", "," if re.search(r",\d\d?$", cell) else ".")
         if old not in ("", "-") and _read_number(old) != _read_number(new):
             doubts.append((f"{record.student} ({old} → {new})", "The sheet had another grade."))
+        if roster.kind == "moodle" and _read_number(new) == 0:
+            doubts.append((record.student, MOODLE_ZERO))
+        if roster.kind == "moodle" and person.group:
+            doubts.append((person.group, MOODLE_GROUP))
         sheet.set(person.row, column, new)
         filled.written += 1
     if renamed := _keep_names_text(roster):

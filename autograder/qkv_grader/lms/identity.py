@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from qkv_grader.gradebook.ledger import Entry, Ledger
 from qkv_grader.lms.layouts import Handin
@@ -40,6 +41,13 @@ def identify(
         for name, entry in ledger.students.items()
         for attachment in entry.attachments
     }
+    by_file = {
+        PurePosixPath(file).name: name
+        for name, entry in ledger.students.items()
+        for file in entry.files
+        if entry.layout == "canvas"
+    }
+    present = {by_lms_id.get((handin.layout, handin.lms_id)) for handin in handins}
     claims: dict[str, list[Identity]] = defaultdict(list)
     for handin in handins:
         identity = _identify(handin, roster)
@@ -47,6 +55,12 @@ def identify(
         linked = by_attachment.get(handin.uploads[0].attachment)
         if linked and {ledger.students[linked].layout, handin.layout} == BOTH_CANVAS_LAYOUTS:
             identity.earlier = identity.earlier or linked
+        if handin.layout == "canvas" and not identity.earlier:
+            # The same files, in whose names an earlier import took another number for the id.
+            files = {PurePosixPath(upload.member.name).name for upload in handin.uploads}
+            known = (by_file[file] for file in sorted(files) if file in by_file)
+            identity.earlier = next((name for name in known if name not in present), None)
+            present.add(identity.earlier)
         if identity.earlier and not (identity.people or handin.layout == "canvas"):
             identity.student = identity.earlier
         # Windows and macOS do not tell folders apart by case.

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from pathlib import Path
 
@@ -13,13 +14,19 @@ from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
 from qkv_grader.lms.extensions import read_extensions, record_extension
 from qkv_grader.lms.identity import Identity, identify
-from qkv_grader.lms.layouts import Handin, sort_by_student
+from qkv_grader.lms.layouts import CanvasName, Handin, canvas_names, sort_by_student
+from qkv_grader.lms.matching import listed_readings
 from qkv_grader.lms.resubmissions import Imported, Placer
 from qkv_grader.lms.roster import SUBMITTED, TIMESTAMP, Roster
+from qkv_grader.lms.storing import RESERVED
 from qkv_grader.submission import identify_assignment
 from qkv_grader.submission.files.timestamp import TIMESTAMP_NAMES, instant_in
 
 SAMPLE_SIZE = 9
+UNSURE_USER = (
+    "A group's name may end in a number, so the user's id could be a later one. "
+    "Import again with Canvas's gradebook as --roster."
+)
 
 
 def import_download(
@@ -43,12 +50,14 @@ def import_download(
         layout = handins[0].layout if handins else "plain"
         outcome = Imported(layout, unplaced=listing.refused | unplaced | clashes)
         if not identities and not outcome.unplaced:
-            raise UserError(f"{source} holds no files.")
+            hidden = f" but hidden ones: {', '.join(sorted(listing.passed_over))}"
+            raise UserError(f"{source} holds no files{hidden * bool(listing.passed_over)}.")
         _check_assignment(course, assignment_id, source, handins)
         if roster and identities and layout != "canvas-anonymous":
             _check_roster(roster, identities)
         placer = Placer(course, assignment_id, ledger, outcome, force)
         placer.keep_graded_ids(identities)
+        outcome.notes += _file_notes(listing, identities)
         # Every time is read before any file is written, so that a bad cell changes nothing.
         zone = zone or course.config.zone
         moments = _times(identities, roster, times, zone, outcome)
@@ -73,7 +82,13 @@ def _handins(
     def is_student(name: str) -> bool:
         return name in ledger.students or bool(roster and roster.known_as(name))
 
-    handins, unplaced = sort_by_student(listing.members, assignment_id, is_student)
+    users = {entry.lms_id for entry in ledger.students.values() if entry.layout == "canvas"}
+
+    def narrow(names: list[CanvasName]) -> list[CanvasName]:
+        listed = listed_readings(roster, names) if roster else []
+        return listed or [one for one in names if one.user in users][:1] or names[:1]
+
+    handins, unplaced = sort_by_student(listing.members, assignment_id, is_student, narrow)
     for handin in (handin for handin in handins if handin.layout == "plain"):
         for upload in list(handin.uploads):
             named = [one for one in course.assignment_ids if one in upload.member.name]
@@ -81,6 +96,20 @@ def _handins(
                 unplaced[upload.member.name] = f"its name says that it is for {named[0]}"
                 handin.uploads.remove(upload)
     return [handin for handin in handins if handin.uploads], unplaced
+
+
+def _file_notes(listing: Listing, identities: list[Identity]) -> Iterator[tuple[str, str]]:
+    for name in sorted(listing.passed_over):
+        yield name, "Passed over, as hidden or the system's. Rename any that is a student's work."
+    for identity in identities:
+        handin = identity.handin
+        for upload in handin.uploads:
+            is_time = handin.layout == "plain" and upload.name.lower() in TIMESTAMP_NAMES
+            if upload.name.lower() in RESERVED and not is_time:
+                yield upload.member.name, "Passed over, since nbgrader would take it for its own."
+            is_guess = handin.layout == "canvas" and not identity.people
+            if is_guess and len(canvas_names(upload.member.name)) > 1:
+                yield f"{upload.member.name} as {identity.student}", UNSURE_USER
 
 
 def _check_assignment(

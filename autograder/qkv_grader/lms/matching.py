@@ -3,11 +3,13 @@
 from collections import defaultdict
 
 from qkv_grader.gradebook.ledger import Entry, Ledger
+from qkv_grader.lms.layouts import CanvasName, canvas_names
 from qkv_grader.lms.roster import Person, Roster
 from qkv_grader.lms.sheet import title_key
 
 # What Moodle calls every student under blind marking.
 BLIND_NAMES = ("participant", "参加者")
+DEFAULT_GROUP = ("defaultgroup", "デフォルトグループ")
 
 
 class NoMatch(Exception):
@@ -22,9 +24,7 @@ def people_for(roster: Roster, student: str, entry: Entry | None, email: str = "
             "Download and import the submissions again once Canvas shows the names"
         )
     if entry and entry.layout == roster.kind == "canvas":
-        if person := roster.people.get(entry.lms_id):
-            return [person]
-        raise NoMatch(f"no row has the ID {entry.lms_id}")
+        return [_canvas_user(roster, entry)]
     if entry and entry.layout == roster.kind == "moodle":
         return _participants(roster, entry)
     logins = [student, email, entry.lms_id if entry and entry.layout == "plain" else ""]
@@ -58,14 +58,43 @@ def match_class(
     return {person: only[0] for person, only in claims.items() if len(only) == 1}, unmatched
 
 
+def listed_readings(roster: Roster, names: list[CanvasName]) -> list[CanvasName]:
+    """Those of a file's name whose user is in the roster. A namesake's rules out the others."""
+
+    def rows(user: str) -> list[Person]:
+        if roster.kind == "canvas":
+            return [roster.people[user]] if user in roster.people else []
+        return roster.known_as(f"canvas-{user}") or roster.known_as(user)
+
+    listed = [(one, person) for one in names for person in rows(one.user)[:1]]
+    # Sites differ in the order of a name's parts.
+    own = [one for one, row in listed if sorted(title_key(one.name)) == sorted(title_key(row.name))]
+    return own[:1] or [one for one, _ in listed]
+
+
+def _canvas_user(roster: Roster, entry: Entry) -> Person:
+    # An import without a roster could not tell a number in a group's name from the user's id.
+    readings = (listed_readings(roster, canvas_names(file)) for file in entry.files)
+    user, *others = sorted({one.user for names in readings for one in names}) or [entry.lms_id]
+    if others:
+        raise NoMatch(f"its file could be the work of user {' or '.join([user, *others])}")
+    if user not in roster.people:
+        raise NoMatch(f"no row has the ID {user}")
+    return roster.people[user]
+
+
 def _participants(roster: Roster, entry: Entry) -> list[Person]:
     name = title_key(entry.name)
     # A group's folder looks like a student's, and its id may equal some participant's.
-    members = [one for one in roster.people.values() if one.group and title_key(one.group) == name]
+    # The default group's name is in the language of whoever downloads.
+    names = {name, *DEFAULT_GROUP} if entry.lms_id == "0" else {name}
+    members = [one for one in roster.people.values() if one.group and title_key(one.group) in names]
     if len(groups := {one.group for one in members}) > 1:
         raise NoMatch(f"it could be the group {' or '.join(sorted(groups))}")
     if members:
         return members
+    if entry.lms_id == "0":
+        raise NoMatch(f"no row has {entry.name!r} in a column `Group`")
     if not (person := roster.people.get(entry.lms_id)):
         raise NoMatch(f"no row has the participant id {entry.lms_id}")
     if name.rstrip("0123456789") in BLIND_NAMES or (person.name and _spells(name, person.name)):

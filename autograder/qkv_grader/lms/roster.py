@@ -7,6 +7,8 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Literal
 
+from markupsafe import Markup
+
 from qkv_grader.errors import UserError
 from qkv_grader.lms.sheet import Row, Sheet, read_sheet, title_key
 from qkv_grader.lms.times import read_extension, read_time
@@ -94,18 +96,22 @@ def read_roster(path: Path, encoding: str = "") -> Roster:
         if earlier := people.get(person_id):
             problem = f"the id {person_id} is also on line {earlier.row.line}. Keep one row."
             raise sheet.error(row, problem)
-        last_name, first_name = row[last], row[first]
+        # Moodle leaves its page's HTML in these cells, such as round a suspended student's name.
+        full_name, last_name, first_name, group_name, state = (
+            Markup(row[column]).striptags() if kind == "moodle" else row[column]
+            for column in (name, last, first, group, status)
+        )
         if kind == "canvas" and name is not None:
-            last_name, _, first_name = row[name].partition(", ")
+            last_name, _, first_name = full_name.partition(", ")
         person = people[person_id] = Person(
             row,
             person_id,
-            name=row[name] or f"{first_name} {last_name}".strip(),
-            last_name=last_name or row[name],
+            name=full_name or f"{first_name} {last_name}".strip(),
+            last_name=last_name or full_name,
             first_name=first_name,
             email=row[email],
-            group=row[group],
-            status=row[status],
+            group=group_name,
+            status=state,
             logins=tuple(row[column] for column in logins if row[column]),
         )
         for key in set(map(_login_key, person.logins)):
