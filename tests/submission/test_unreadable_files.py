@@ -41,6 +41,27 @@ def test_a_scripts_encoding(read, good, encoding):
     assert run(read(script.encode(encoding), "work.py")) == RIGHT
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "gbk", "utf-16-le"])
+def test_the_encoding_is_told_and_named_after_a_large_picture(read, good, encoding):
+    essay = ESSAYS[encoding]
+    notebook = {"metadata": {}, "picture": "QUJD" * 100_000} | nb.edited(good, essay=essay)
+    submission = read(nb.to_bytes(notebook, encoding))
+    assert nb.source_of(submission.notebook, "essay") == essay
+    name = {"euc_jp": "euc_jis_2004", "gbk": "gb18030"}.get(encoding, encoding)
+    assert submission.repairs == [f"The file is not plain UTF-8, and was read as {name}."]
+
+
+def test_cp932_with_only_signs_and_a_backslashs_byte(read, good):
+    notebook = nb.edited(good, essay="± × → " * 9 + "表", q_size="q_size = ２")
+    assert run(read(nb.to_bytes(notebook, "cp932"))) == RIGHT
+
+
+@pytest.mark.parametrize("essay", ["„a‘ ¡¡ £££", "ƒx ±", "Её ответ"])
+def test_utf_8_that_only_resembles_mojibake_is_left_alone(read, good, essay):
+    submission = read(nb.edited(good, essay=essay))
+    assert (nb.source_of(submission.notebook, "essay"), submission.repairs) == (essay, [])
+
+
 def test_mojibake(read, good):
     notebook = nb.edited(good, q_size="q_size = ２", double="def double(θ):\n    return 2 * θ")
     for encoding in ("cp1252", "latin-1"):
@@ -159,7 +180,7 @@ def test_clean_work_imports_nothing_heavy(tiny, good):
         "course = Course(pathlib.Path(sys.argv[1]))\n"
         "lesson, limits = course.assignment('01-tiny'), course.config.limits\n"
         "read_submission(sys.stdin.buffer.read(), 'a.ipynb', lesson, limits)\n"
-        "print(*{'nbformat', 'IPython', 'charset_normalizer', 'numpy'} & set(sys.modules))"
+        "print(*{'nbformat', 'IPython', 'numpy'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", code, str(tiny.root)]
     assert subprocess.check_output(command, input=nb.to_bytes(good)).strip() == b""
