@@ -42,6 +42,10 @@ class Question:
     def several(self) -> bool:
         return len(self.key) > 1
 
+    @property
+    def ask_id(self) -> str:
+        return _ask_id(self.id)
+
 
 @dataclass(frozen=True)
 class Assignment:
@@ -75,6 +79,16 @@ class Assignment:
         """The points that are graded automatically."""
         ours = [item.points for item in self.exercises] + [item.points for item in self.questions]
         return round(sum(ours) + sum(self.own_tests.values()), 6)
+
+    @property
+    def manual_cells(self) -> dict[str, float]:
+        """The written answers and tasks that a person marks, and their points, by grade_id."""
+        return {
+            grade_id(cell): float(marks.get("points") or 0)
+            for cell in self.notebook["cells"]
+            if (marks := nbgrader_of(cell)).get("task")
+            or (marks.get("grade") and marks.get("solution"))
+        }
 
     @property
     def uses_torch(self) -> bool:
@@ -160,7 +174,7 @@ def read_assignment(assignment_id: str, path: Path) -> Assignment:
         raise UserError(f"{path} is not a readable notebook: {error}") from None
 
 
-class _Flaw(Exception):
+class _Flaw(ValueError):
     pass
 
 
@@ -206,14 +220,25 @@ def _questions(cells: dict[str, Cell]) -> list[Question]:
     return [_question(name, cells, points) for name in names]
 
 
+def wording_of(asked: str) -> tuple[str, list[str]]:
+    """A question's text and its options, as far as they are numbered in order."""
+    text, *listed = re.split(r"(?m)^(\d)\. +", asked)
+    in_order = listed[::2] == [str(number + 1) for number in range(len(listed) // 2)]
+    return text.strip(), [option.strip() for option in listed[1::2]] if in_order else []
+
+
+def _ask_id(name: str) -> str:
+    return f"ask_{name.removeprefix('q_')}"
+
+
 def _question(name: str, cells: dict[str, Cell], points: float) -> Question:
-    ask_id = f"ask_{name.removeprefix('q_')}"
+    ask_id = _ask_id(name)
     if ask_id not in cells:
         raise _Flaw(f"{name} needs its question in a read-only Markdown cell with the id {ask_id}.")
-    text, *listed = re.split(r"(?m)^(\d)\. +", text_of(cells[ask_id]))
+    text, options = wording_of(text_of(cells[ask_id]))
     answer, *explained = re.split(r"(?m)^# *(\d)[.:] +", text_of(cells[name]))
     numbers = [str(option) for option in OPTIONS]
-    if listed[::2] != numbers:
+    if len(options) != len(OPTIONS):
         raise _Flaw(f"{ask_id} needs four options, on lines that start with `1. ` to `4. `.")
     if explained[::2] != numbers:
         raise _Flaw(f"{name} needs four explanations, on lines that start with `# 1. ` to `# 4. `.")
@@ -224,10 +249,7 @@ def _question(name: str, cells: dict[str, Cell], points: float) -> Question:
         key = []
     if not key:
         raise _Flaw(f"{name} needs a key from 1 to 4, or a list of them, such as `{name} = 2`.")
-    options = [option.strip() for option in listed[1::2]]
-    return Question(
-        name, points, text.strip(), options, key, list(map(comment_prose, explained[1::2]))
-    )
+    return Question(name, points, text, options, key, list(map(comment_prose, explained[1::2])))
 
 
 def comment_prose(comment: str) -> str:

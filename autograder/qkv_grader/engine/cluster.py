@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
+from qkv_grader.course.editions import edition_files
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.engine.pool import Engine, map_bounded
 from qkv_grader.errors import UserError
@@ -94,6 +95,7 @@ class Graders(distributed.WorkerPlugin):
         for name in assignments:
             own = course.root.glob(f"graders/{name}/*")
             paths += [course.assignment(name).path, *filter(Path.is_file, own)]
+            paths += edition_files(course.assignment(name))
         self._files = {
             path.relative_to(course.root).as_posix(): path.read_bytes() for path in paths
         }

@@ -43,12 +43,15 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
     try:
         submission = read_submission(job.content, Path(job.path).name, assignment, limits)
         student = ConfinedStudent(launcher, limits, assignment, submission, job.files)
+        paper = submission.assignment or assignment
         with contextlib.closing(student):
             items = marker.mark(student, only=job.only)
             if job.only is None:
-                items += mark_quiz(assignment, submission.answers, job.explain)
-                if has_own_cells(assignment):
-                    items += run_own_cells(student, submission, assignment, limits)
+                asked = {exercise.name for exercise in paper.exercises}
+                items = [item for item in items if item.id in asked]
+                items += mark_quiz(paper, submission.answers, job.explain)
+                if has_own_cells(paper):
+                    items += run_own_cells(student, submission, paper, limits)
     except UnreadableSubmission as cause:
         return job.ungraded(str(cause), assignment.max_score)
     result = Result(
@@ -60,5 +63,6 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
         score=total(items),
         max_score=round(sum(item.max_score for item in items), 6),
         items=items,
+        edition=submission.edition,
     )
     return Graded(result, submission.notebook if job.keep_notebook else None)

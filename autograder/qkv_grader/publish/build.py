@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qkv.language import KIT_FILE
-from qkv_grader.course import Course
+from qkv_grader.course import Course, editions
 from qkv_grader.course.lesson import EXAMPLES_FILE
 from qkv_grader.publish.examples import equivalent, examples_for, to_text
 from qkv_grader.publish.kit import kit_zip
@@ -24,6 +24,7 @@ def supporting_files(course: Course, assignment_id: str) -> list[Path]:
 def _build(course: Course, assignment_id: str) -> Path:
     assignment, lesson = course.assignment(assignment_id), course.lesson(assignment_id)
     notebook = course.notebook_path("release", assignment_id)
+    editions.remember_earlier(assignment)
     text, frozen = release_text(assignment), examples_for(course, assignment_id)
     if not course.is_stock:
         # In source/, because generate_assignment clears release/ and copies from there.
@@ -31,6 +32,7 @@ def _build(course: Course, assignment_id: str) -> Path:
         _write(assignment.path.with_name(KIT_FILE), kit)
     if lesson.folder.is_dir() and not equivalent(lesson.examples(), frozen):
         _write(lesson.folder / EXAMPLES_FILE, to_text(frozen).encode())
+    editions.remember(assignment)
     _write(notebook, text.encode())
     for name in supporting_files(course, assignment_id):
         _write(notebook.parent / name, (assignment.path.parent / name).read_bytes())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from qkv.language import KIT_FILE, tr, use_language
-from qkv_grader.course import Course
+from qkv_grader.course import Course, editions
 from qkv_grader.publish.build import supporting_files
 from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import kit_zip, repeatable_zip
@@ -28,7 +28,9 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
     """Made from source/, so that it is never stale."""
     files: dict[str, bytes] = {}
     further: dict[str, None] = {}
-    for assignment in map(course.assignment, ids or course.assignment_ids):
+    assignments = list(map(course.assignment, ids or course.assignment_ids))
+    for assignment in assignments:
+        editions.remember_earlier(assignment)
         folder, notebook = f"{FOLDER}/{assignment.id}", release_text(assignment)
         for name in supporting_files(course, assignment.id):
             files[f"{folder}/{name.as_posix()}"] = (assignment.path.parent / name).read_bytes()
@@ -43,6 +45,8 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
     finally:
         use_language(None)
     target.write_bytes(repeatable_zip(files))
+    for assignment in assignments:
+        editions.remember(assignment)
 
 
 def _instructions() -> str:

@@ -18,6 +18,7 @@ from qkv_grader.errors import UserError
 from qkv_grader.publish.markers import require_sound_markers
 from qkv_grader.submission.cells.demonstrations import cut_demonstrations
 from qkv_grader.submission.cells.release import without_regions, without_solutions
+from qkv_grader.submission.editions.recognise import stamp
 
 
 def configured_kinds(parent: Any) -> tuple[Kind, Kind, Kind]:
@@ -102,4 +103,5 @@ def release_text(assignment: Assignment) -> str:
             notebook, resources = step().preprocess(notebook, resources)
     except (RuntimeError, ValueError, ValidationError) as error:
         raise UserError(f"{assignment.path}: nbgrader cannot release it: {error}") from error
+    stamp(assignment, notebook)
     return nbformat.writes(notebook) + "\n"

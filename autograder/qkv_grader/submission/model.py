@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from qkv_grader.course import Assignment
+
 
 @dataclass(frozen=True)
 class CodeCell:
@@ -30,6 +32,9 @@ class Submission:
     notebook: dict[str, Any] = field(default_factory=dict)
     # What the student wrote for each answer cell that they attempted, by grade_id.
     attempts: dict[str, str] = field(default_factory=dict)
+    # What is graded of the edition that the student had, and that edition's id.
+    assignment: Assignment | None = None
+    edition: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """From the bytes of a file to a submission."""
 
+from dataclasses import replace
+
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
-from qkv_grader.submission.cells.document import read_document
+from qkv_grader.submission.cells.document import Document, read_document
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.match import match_cells
 from qkv_grader.submission.cells.quiz import read_answers
@@ -11,6 +13,9 @@ from qkv_grader.submission.cells.template import template_of
 from qkv_grader.submission.cells.undo_damage import restore_missing_cells, undo_damage
 from qkv_grader.submission.code.definitions import find_definitions, note_code_repairs
 from qkv_grader.submission.code.program import code_cells, plan
+from qkv_grader.submission.editions.paper import Paper
+from qkv_grader.submission.editions.recognise import STAMP, likeliest_papers, lines_of
+from qkv_grader.submission.editions.updating import bring_up_to_date, doubts, right_answers
 from qkv_grader.submission.identify import refuse_unrelated
 from qkv_grader.submission.model import Submission
 
@@ -20,12 +25,26 @@ def read_submission(
 ) -> Submission:
     """Raises UnreadableSubmission, with the cause, for a file that cannot be graded."""
     document = read_document(content, name, limits)
-    refuse_unrelated(document, assignment)
-    draft = Draft(template_of(assignment), document.cells, document.is_script, document.repairs)
+    lines = lines_of(cell.text for cell in document.cells)
+    papers = likeliest_papers(assignment, lines)
+    submission = _read_as(document, papers[0])
+    paper = max(papers, key=lambda one: len(right_answers(one, submission.answers)))
+    if paper is not papers[0]:
+        submission = _read_as(document, paper)
+    submission.repairs.extend(doubts(paper, papers, lines, submission.answers))
+    return submission
+
+
+def _read_as(document: Document, paper: Paper) -> Submission:
+    had = paper.edition.assignment
+    refuse_unrelated(document, had)
+    cells = [replace(cell, text=STAMP.sub("", cell.text)) for cell in document.cells]
+    draft = Draft(template_of(had), cells, document.is_script, list(document.repairs))
     if not document.is_script:
         match_cells(draft)
     undo_damage(draft)
     restore_missing_cells(draft)
+    bring_up_to_date(draft, paper.assignment)
     note_code_repairs(draft)
     definitions = find_definitions(draft)
     answers = read_answers(draft)
@@ -39,4 +58,6 @@ def read_submission(
         repairs=draft.repairs,
         notebook=notebook_of(draft),
         attempts=attempts,
+        assignment=paper.assignment,
+        edition=paper.edition.id,
     )

@@ -8,10 +8,10 @@ from packaging.version import Version
 from qkv_grader.course import Course, stock_course
 from qkv_grader.course.copying import LessonCopy, copy_lesson
 from qkv_grader.course.digests import cell_digests, file_digest
+from qkv_grader.course.editions import notebook_of_version_0_1
 from qkv_grader.course.lesson import content_of
 from qkv_grader.course.origin import ORIGIN_FILE, Origin
 from qkv_grader.course.source import Cell, nbgrader_of, text_of
-from qkv_grader.course.translation import map_prose
 from qkv_grader.released import archive
 from qkv_grader.upgrade.merging import Choice, by_key, choose, merge_cells
 from qkv_grader.version import VERSION
@@ -75,11 +75,8 @@ def plan_upgrade(course: Course, assignment_id: str) -> Plan | None:
 
 def _released_origin(course: Course, assignment_id: str) -> Origin | None:
     """Version 0.1.0 copied the notebook alone, and kept no record."""
-    if not (notebook := archive.notebook(assignment_id)):
+    if not (notebook := notebook_of_version_0_1(assignment_id, course.config.language)):
         return None
-    known = archive.prose_translations(assignment_id, course.config.language)
-    if known:
-        notebook = map_prose(notebook, lambda text: known.get(text, text))
     cells = cell_digests(notebook["cells"])
     return Origin(lesson=assignment_id, package_version=archive.VERSION, cells=cells)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
+from qkv_grader.course.editions import EDITIONS
 from qkv_grader.engine import Engine, Job
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
@@ -73,6 +74,7 @@ def _copy(course: Course, assignment_id: str, root: Path) -> None:
     shutil.copy(course.root / CONFIG_FILE, root)
     students = layout.students_with_work(course, assignment_id)
     folders = [course.assignment(assignment_id).path.parent, course.lesson(assignment_id).folder]
+    folders += [course.root / step / assignment_id for step in ("release", EDITIONS)]
     folders += [layout.autograded(course, student, assignment_id) for student in students]
     for folder in filter(Path.is_dir, folders):
         shutil.copytree(folder, root / folder.relative_to(course.root))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
+from qkv_grader.course.editions import EDITIONS
 from qkv_grader.course.lesson import content_of
-from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.gradebook.policy import Policy, graded_items
 from qkv_grader.places import KIT, PACKAGE, stock_lessons
 
@@ -28,7 +28,7 @@ def bundle_files(course: Course, assignment_id: str) -> dict[str, bytes]:
     files[SETTINGS_FILE] = json.dumps(settings).encode()
     files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements()).encode()
     files[f"course/{CONFIG_FILE}"] = (course.root / CONFIG_FILE).read_bytes()
-    for step in ("source", "release", "graders"):
+    for step in ("source", "release", "graders", EDITIONS):
         files |= _tree(course.root / step / assignment_id, f"course/{step}/{assignment_id}")
     for package in (KIT, PACKAGE):
         files |= _tree(package, f"package/{package.name}")
@@ -47,13 +47,8 @@ def automatic_points(course: Course, assignment_id: str) -> float:
 
 def manual_cells(course: Course, assignment_id: str) -> list[str]:
     """The cells that a person grades, which the autograder's points leave out."""
-    cells = course.assignment(assignment_id).notebook["cells"]
-    return [
-        grade_id(cell)
-        for cell in cells
-        if (marks := nbgrader_of(cell)).get("task")
-        or (marks.get("grade") and marks.get("solution"))
-    ]
+    dropped = course.config.assignment(assignment_id).drop
+    return [name for name in course.assignment(assignment_id).manual_cells if name not in dropped]
 
 
 def _requirements() -> list[str]:

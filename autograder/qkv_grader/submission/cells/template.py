@@ -1,9 +1,11 @@
 """The cells that an assignment hands out, and the part that each plays in grading."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import TypeVar
 
 from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment
@@ -22,7 +24,9 @@ from qkv_grader.submission.code.statements import Statement
 from qkv_grader.submission.code.syntax import read_code
 
 _FENCE = re.compile(r"\s*(```|~~~)")
-_KEPT_TEMPLATES = 32
+_KEPT_ASSIGNMENTS = 256
+
+T = TypeVar("T")
 
 
 class Role(Enum):
@@ -70,7 +74,7 @@ class Slot:
     @cached_property
     def source_statements(self) -> list[Statement]:
         """With solutions and hidden tests, which nbgrader puts back before it grades."""
-        return read_code(text_of(self.source)).statements
+        return read_code(text_of(self.source)).statements if self.kind == "code" else []
 
     @cached_property
     def reads(self) -> set[str]:
@@ -171,16 +175,22 @@ class Template:
         return Role.SUPPORT if is_support(cell) else Role.SKIPPED
 
 
-_templates: dict[int, Template] = {}
+def once_per_assignment(make: Callable[[Assignment], T]) -> Callable[[Assignment], T]:
+    """Remembers by identity, since an assignment cannot be hashed."""
+    known: dict[int, tuple[Assignment, T]] = {}
+
+    def recall(assignment: Assignment) -> T:
+        # Each is kept alive with its value, so no other can come to have the same id().
+        if (entry := known.get(id(assignment))) is None:
+            if len(known) >= _KEPT_ASSIGNMENTS:
+                known.clear()
+            entry = known[id(assignment)] = assignment, make(assignment)
+        return entry[1]
+
+    return recall
 
 
-def template_of(assignment: Assignment) -> Template:
-    # A template keeps its assignment alive, so no other can come to have the same id().
-    if (template := _templates.get(id(assignment))) is None:
-        if len(_templates) >= _KEPT_TEMPLATES:
-            _templates.clear()
-        template = _templates[id(assignment)] = Template(assignment)
-    return template
+template_of = once_per_assignment(Template)
 
 
 def fenced_code(text: str) -> str:

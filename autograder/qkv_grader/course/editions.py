@@ -1,0 +1,193 @@
+"""editions/<assignment>/: each version of a source notebook that the course has released."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from qkv.language import LANGUAGES
+from qkv_grader.course.digests import cell_digests, file_digest
+from qkv_grader.course.source import (
+    Assignment,
+    Cell,
+    Question,
+    grade_id,
+    nbgrader_of,
+    parse_assignment,
+    read_assignment,
+    text_of,
+    wording_of,
+)
+from qkv_grader.course.translation import map_prose
+from qkv_grader.errors import UserError
+from qkv_grader.places import stock_root
+from qkv_grader.released import archive
+from qkv_grader.writing import as_json, write_whole
+
+EDITIONS = "editions"
+EDITIONS_VERSION = 1
+
+_FILE_NAME = re.compile(r"(?P<number>\d+)-(?P<id>[0-9a-f]{16})\.ipynb")
+
+
+@dataclass(frozen=True, eq=False)
+class Edition:
+    id: str
+    assignment: Assignment
+    # Where the course keeps it, as an instructor would name it. Empty until it does.
+    file: str = ""
+    # The package's own lessons are public, so work on one that the course never released is
+    # recognised, and excused nothing.
+    is_released: bool = True
+
+
+def edition_id(assignment: Assignment) -> str:
+    """The same after the notebook is run and saved."""
+    return file_digest(json.dumps(cell_digests(assignment.notebook["cells"])).encode())
+
+
+def editions_of(source: Assignment) -> list[Edition]:
+    """The source as it is now, then what the course released, newest first, then the package's."""
+    found: dict[str, Edition] = {}
+    for edition in (*_released(source), *_of_version_0_1(source)):
+        found.setdefault(edition.id, edition)
+    now = edition_id(source)
+    same = found.pop(now, None)
+    return [Edition(now, source, same.file if same else ""), *found.values()]
+
+
+def remember_earlier(source: Assignment) -> None:
+    """Call this before release/ is replaced. In a course of 0.1.0, it is the only record."""
+    if not _is_stock(source) and not edition_files(source):
+        for edition in _released(source):
+            _write(source, edition.assignment)
+
+
+def remember(source: Assignment) -> None:
+    """Records that students have the source as it is now."""
+    if _is_stock(source):
+        return
+    remember_earlier(source)
+    if not any(edition_id(source) in path.name for path in edition_files(source)[-1:]):
+        _write(source, source)
+
+
+def edition_files(source: Assignment) -> list[Path]:
+    """Oldest first."""
+    paths = (_root(source) / EDITIONS / source.id).glob("*.ipynb")
+    return sorted((path for path in paths if _FILE_NAME.fullmatch(path.name)), key=_number)
+
+
+def notebook_of_version_0_1(assignment_id: str, language: str) -> dict[str, Any] | None:
+    """The source notebook that its `qkv init` wrote."""
+    notebook = archive.notebook(assignment_id)
+    known = archive.prose_translations(assignment_id, language) if notebook else {}
+    return (
+        map_prose(notebook, lambda text: known.get(text, text)) if notebook and known else notebook
+    )
+
+
+def with_notebook(source: Assignment, notebook: dict[str, Any]) -> Assignment:
+    parsed = parse_assignment(source.id, source.path, notebook)
+    return replace(parsed, lesson_folder=source.lesson_folder)
+
+
+def key_cell(question: Question) -> str:
+    """The text of a source notebook's answer cell."""
+    key = question.key if question.several else question.key[0]
+    reasons = (f"# {number}. {text}" for number, text in enumerate(question.explanations, 1))
+    return "\n".join(["### BEGIN SOLUTION", f"{question.id} = {key}", *reasons, "### END SOLUTION"])
+
+
+def in_order_of(question: Question, options: list[str]) -> Question:
+    """With its key and explanations following `options`. A reworded one keeps its place."""
+    places = option_places(options, question.options)
+    return replace(
+        question,
+        options=options,
+        key=[number for number, place in enumerate(places, 1) if place in question.key],
+        explanations=[question.explanations[place - 1] for place in places],
+    )
+
+
+def option_places(options: list[str], others: list[str]) -> list[int]:
+    """The number that each option has among `others`: by its text, and else in their order."""
+    free = dict(enumerate(others, 1))
+    places: list[int | None] = []
+    for option in options:
+        places.append(next((place for place, text in free.items() if text == option), None))
+        free.pop(places[-1] or 0, None)
+    rest = iter(free)
+    return [place or next(rest) for place in places]
+
+
+def _root(source: Assignment) -> Path:
+    return source.path.parent.parent.parent
+
+
+def _is_stock(source: Assignment) -> bool:
+    return _root(source) == stock_root()
+
+
+def _number(path: Path) -> int:
+    return int(path.name.partition("-")[0])
+
+
+def _write(source: Assignment, edition: Assignment) -> None:
+    number = max(map(_number, edition_files(source)), default=0) + 1
+    path = _root(source) / EDITIONS / source.id / f"{number}-{edition_id(edition)}.ipynb"
+    metadata = edition.notebook.get("metadata", {}) | {"qkv_edition": {"version": EDITIONS_VERSION}}
+    cells = [
+        cell | {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else cell
+        for cell in edition.notebook["cells"]
+    ]
+    write_whole(path, as_json(edition.notebook | {"cells": cells, "metadata": metadata}))
+
+
+def _released(source: Assignment) -> Iterator[Edition]:
+    paths = edition_files(source)
+    for path in reversed(paths):
+        notebook = read_assignment(source.id, path).notebook
+        if (
+            notebook.get("metadata", {}).get("qkv_edition", {}).get("version", 1)
+            != EDITIONS_VERSION
+        ):
+            raise UserError(f"{path} was written by a newer qkv-course. Upgrade the package.")
+        # The id is the name's, so that an instructor may correct a key in the file.
+        name, file = path.stem.partition("-")[2], path.relative_to(_root(source)).as_posix()
+        yield Edition(name, with_notebook(source, notebook), file)
+    if not paths and not _is_stock(source) and (recovered := _from_release(source)):
+        yield Edition(edition_id(recovered), recovered)
+
+
+def _of_version_0_1(source: Assignment) -> Iterator[Edition]:
+    for language in LANGUAGES:
+        if notebook := notebook_of_version_0_1(source.id, language):
+            lesson = with_notebook(source, notebook)
+            yield Edition(edition_id(lesson), lesson, is_released=_is_stock(source))
+
+
+def _from_release(source: Assignment) -> Assignment | None:
+    """The notebook in release/, with the solutions, tests and keys that the source has for it."""
+    path = _root(source) / "release" / source.id / source.path.name
+    try:
+        notebook = json.loads(path.read_bytes())
+        cells = [_with_secrets(cell, notebook["cells"], source) for cell in notebook["cells"]]
+        return with_notebook(source, notebook | {"cells": [cell for cell in cells if cell]})
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None  # Nothing was released, or `qkv build` has to make it again.
+
+
+def _with_secrets(cell: Cell, released: list[Cell], source: Assignment) -> Cell | None:
+    name, marks = grade_id(cell), nbgrader_of(cell)
+    if not (marks.get("grade") or marks.get("solution")):
+        return cell
+    own = next((one for one in source.notebook["cells"] if grade_id(one) == name), None)
+    if own and (question := next((one for one in source.questions if one.id == name), None)):
+        asked = next(one for one in released if grade_id(one) == question.ask_id)
+        options = wording_of(text_of(asked))[1]
+        if options != question.options:
+            return own | {"source": key_cell(in_order_of(question, options))}
+    return own

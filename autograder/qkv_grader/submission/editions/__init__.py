@@ -1,0 +1,1 @@
+"""Telling which edition a student had, and what is graded of it."""

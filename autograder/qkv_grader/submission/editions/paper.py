@@ -1,0 +1,151 @@
+"""A student's paper: their edition's items and wording, with today's tests, keys and points."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from qkv_grader.course import Assignment, Question
+from qkv_grader.course.editions import Edition, in_order_of, key_cell, with_notebook
+from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of
+from qkv_grader.submission.cells.template import Role, Slot, template_of
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    edition: Edition
+    # The source first, as `editions_of` lists them.
+    editions: list[Edition]
+
+    @property
+    def source(self) -> Assignment:
+        return self.editions[0].assignment
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        if self.edition is self.editions[0]:
+            return self.source
+        cells = [self._cell(slot) for slot in template_of(self.source).slots if self._keeps(slot)]
+        paper = with_notebook(self.source, self.source.notebook | {"cells": cells})
+        points = self._points_per_question()
+        return replace(paper, questions=[replace(one, points=points) for one in paper.questions])
+
+    @cached_property
+    def lacking(self) -> list[str]:
+        """The answers and tasks that were added since, by grade_id."""
+        slots = template_of(self.source).slots
+        asked = [one.name for one in slots if one.is_answer or nbgrader_of(one.source).get("task")]
+        return [name for name in asked if name not in self._had]
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """What the source gives points for, and this paper does not."""
+        kept = _scored(self.assignment)
+        return [name for name in _scored(self.source) if name not in kept]
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """As the student read them, by id. Each has the last key that its wording had."""
+        now = {question.id: question for question in self.source.questions}
+        return {
+            had.id: in_order_of(self.keyed_by(had)[1], had.options)
+            for had in self.edition.assignment.questions
+            if had.id in now and (self.edition.is_released or _is_akin(had, now[had.id]))
+        }
+
+    def keyed_by(self, had: Question) -> tuple[Edition, Question]:
+        return next(
+            (edition, question)
+            for edition in self.editions
+            for question in edition.assignment.questions
+            if (question.id, question.text) == (had.id, had.text)
+            and sorted(question.options) == sorted(had.options)
+        )
+
+    @cached_property
+    def disputed(self) -> list[Question]:
+        """Those whose key and today's disagree on an option that both have."""
+        return [
+            had
+            for now in self.source.questions
+            if (had := self.questions.get(now.id))
+            and (_right(had) ^ _right(now)) & set(had.options) & set(now.options)
+        ]
+
+    @cached_property
+    def _had(self) -> dict[str, Slot]:
+        return template_of(self.edition.assignment).by_name
+
+    @cached_property
+    def _excused(self) -> set[str]:
+        return set(self.lacking) if self.edition.is_released else set()
+
+    @cached_property
+    def _undefined(self) -> set[str]:
+        """The variables that only excused answers would set, and what is made from those."""
+        defined: set[str] = set()
+        undefined: set[str] = set()
+        for slot in template_of(self.source).slots:
+            is_built_on_one = slot.name not in self._had and slot.reads & undefined
+            if slot.name in self._excused or is_built_on_one:
+                undefined |= _binds(slot) - defined
+            elif slot.role in (Role.SUPPORT, Role.EXERCISE, Role.OWN_ANSWER):
+                defined |= _binds(slot)
+        return undefined
+
+    def _keeps(self, slot: Slot) -> bool:
+        if slot.name == QUIZ_ID and self.source.questions:
+            return not self._excused.issuperset(one.id for one in self.source.questions)
+        if slot.name in self._had or not slot.name or not self.edition.is_released:
+            return True
+        if any(slot.name == f"test_{one.name}" for one in self.source.exercises):
+            return slot.name.removeprefix("test_") not in self._excused
+        if slot.role not in (Role.OWN_TEST, Role.SUPPORT) or slot.reads & self._undefined:
+            return False
+        if slot.role is Role.OWN_TEST or not _binds(slot):
+            return True
+        later = template_of(self.source).slots[slot.position + 1 :]
+        return any(one.reads & _binds(slot) and self._keeps(one) for one in later if one.name)
+
+    def _cell(self, slot: Slot) -> Cell:
+        had = self._had.get(slot.name)
+        if not had:
+            return slot.source
+        if question := self.questions.get(slot.name):
+            return slot.source | {"source": key_cell(question)}
+        if any(slot.name == one.ask_id for one in self.source.questions):
+            is_as_had = any(slot.name == one.ask_id for one in self.questions.values())
+        elif slot.role is Role.LOCKED_TEXT:
+            is_as_had = had.kind == slot.kind and not nbgrader_of(slot.source).get("task")
+        else:
+            # A test that has grown to cover a new answer would fail for want of it.
+            is_as_had = slot.role is Role.OWN_TEST and bool(slot.reads & self._undefined)
+            return had.source if is_as_had else slot.source
+        return slot.source | {"source": had.source["source"]} if is_as_had else slot.source
+
+    def _points_per_question(self) -> float:
+        """While the quiz's total stays as it was, the questions that the student had share it."""
+        now, had = self.source.questions, self.edition.assignment.questions
+        kept = [question for question in now if question.id not in self._excused]
+        if not kept:
+            return 0.0
+        total = nbgrader_of(template_of(self.source).by_name[QUIZ_ID].source)["points"]
+        is_same_total = had and total == nbgrader_of(self._had[QUIZ_ID].source)["points"]
+        return float(total) / len(kept) if is_same_total else now[0].points
+
+
+def _scored(assignment: Assignment) -> list[str]:
+    ours = [one.name for one in assignment.exercises] + [one.id for one in assignment.questions]
+    return [*ours, *assignment.own_tests, *assignment.manual_cells]
+
+
+def _binds(slot: Slot) -> set[str]:
+    statements = slot.source_statements if slot.kind == "code" else []
+    return {name for statement in statements for name in statement.binds}
+
+
+def _right(question: Question) -> set[str]:
+    return {question.options[number - 1] for number in question.key}
+
+
+def _is_akin(one: Question, other: Question) -> bool:
+    """False where the course asks something else under the same id."""
+    return one.text == other.text or len(set(one.options) & set(other.options)) > 1
