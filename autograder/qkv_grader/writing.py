@@ -12,16 +12,26 @@ def as_json(document: Any) -> bytes:
 
 def write_whole(path: Path, content: bytes, mode: int | None = None) -> Path:
     """All of `content` or none of it, whatever interrupts. A link is replaced, not followed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        draft.write_bytes(content)
-        if mode is not None:
-            draft.chmod(mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_together({path: content}, mode)
     return path
+
+
+def write_together(files: dict[Path, bytes], mode: int | None = None) -> None:
+    """Each is written whole. The last vouches for the others: it is absent while they change."""
+    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in files}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(files[path])
+            if mode is not None:
+                draft.chmod(mode)
+        if len(files) > 1:
+            path.unlink(missing_ok=True)
+        for path, draft in drafts.items():
+            draft.replace(path)
+    finally:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
 
 
 def replace_file(path: Path, content: bytes) -> None:

@@ -50,8 +50,8 @@ def grade(
     from qkv_grader.gradebook import layout
     from qkv_grader.gradebook.records import Record
     from qkv_grader.nbgrader.grading import grade_class
-    from qkv_grader.nbgrader.summary import JsonResults, Summary, left_out
-    from qkv_grader.terminal import tell
+    from qkv_grader.nbgrader.summary import JsonResults, Summary, left_out, moves_of
+    from qkv_grader.terminal import printable, tell
 
     course = open_course()
     if course.is_stock:
@@ -73,6 +73,8 @@ def grade(
         summary.show()
         print(f"\nGraded now: {run.graded}. Unchanged: {run.submissions - run.graded}.")
         print("Next: `qkv report`, `qkv feedback` and `qkv export`.")
+    for line in moves_of(run):
+        print(printable(line), file=sys.stderr if results else sys.stdout)
     if not run.submissions:
         where = f"submitted/<student>/{ids[0] if ids else '<assignment>'}/"
         tell(f"There is no work in {where}. Get it with `qkv import` or `nbgrader collect`.")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from qkv.language import tr
 from qkv_grader.course.config import CONFIG_FILE, CourseConfig, read_config
+from qkv_grader.course.editions import edition_files
 from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Assignment, read_assignment
 from qkv_grader.course.yaml_text import YamlDocument
@@ -74,24 +75,22 @@ class Course:
         return [path for layer in self.lesson(assignment_id).layers for path in layer]
 
     def fingerprint(self, assignment_id: str) -> str:
-        """Changes whenever the same file could get another result. Policy is no part of it."""
-        graders = repr(self.lesson(assignment_id).code).encode()
-        return self._digest(assignment_id, _grading_code_digest(), [graders])
+        """Changes whenever the same file could get another result or message. It keys caches."""
+        source = self.assignment(assignment_id)
+        kept = [source.path, *edition_files(source)]
+        parts = [_grading_code_digest(), repr(self.lesson(assignment_id).code).encode()]
+        return self._digest(self.config.language, [*parts, *map(Path.read_bytes, kept)])
 
-    def valid_fingerprints(self, assignment_id: str) -> set[str]:
-        """Those of results that stand. Version 0.1.0's do, until the course takes a copy."""
-        valid, lesson = {self.fingerprint(assignment_id)}, self.lesson(assignment_id)
-        if not lesson.origin:
-            own = [path.read_bytes() for path in sorted(lesson.folder.glob("[!_.]*.py"))]
-            graders = archive.grader_code(assignment_id) + own
-            valid.add(self._digest(assignment_id, archive.CODE_DIGEST, graders))
-        return valid
+    def former_digest(self, assignment_id: str, notebook: bytes, language: str) -> str:
+        """The fingerprint that version 0.1.0 stored with a result."""
+        lesson = self.lesson(assignment_id)
+        own = [path.read_bytes() for path in sorted(lesson.folder.glob("[!_.]*.py"))]
+        graders = archive.grader_code(assignment_id) + own
+        return self._digest(language, [archive.CODE_DIGEST, notebook, *graders])
 
-    def _digest(self, assignment_id: str, engine: bytes, graders: list[bytes]) -> str:
-        settings = (self.config.seed, self.config.language, self.config.limits.model_dump_json())
-        notebook = self.assignment(assignment_id).path.read_bytes()
-        parts = [repr(settings).encode(), engine, notebook, *graders]
-        return hashlib.sha256(b"".join(parts)).hexdigest()
+    def _digest(self, language: str, parts: list[bytes]) -> str:
+        settings = (self.config.seed, language, self.config.limits.model_dump_json())
+        return hashlib.sha256(b"".join([repr(settings).encode(), *parts])).hexdigest()
 
 
 def find_course(start: Path) -> Course | None:

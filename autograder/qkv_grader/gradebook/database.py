@@ -11,6 +11,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
@@ -18,11 +19,16 @@ from qkv_grader.gradebook.layout import GRADEBOOK_FILE, require_usual_layout
 
 WAIT_SECONDS = 120
 
-# Ours, beside nbgrader's: which source a notebook's cells came from, and which work was scored.
+# Ours, beside nbgrader's.
 _OWN_TABLES = (
-    "CREATE TABLE IF NOT EXISTS qkv_source_v1 (notebook_id TEXT PRIMARY KEY, digest TEXT)",
-    "CREATE TABLE IF NOT EXISTS qkv_work_v1"
-    " (submission_id TEXT PRIMARY KEY, digest TEXT, resubmitted INTEGER)",
+    # Which source a notebook's cells came from.
+    "qkv_source_v1 (notebook_id TEXT PRIMARY KEY, digest TEXT)",
+    # Which work was scored.
+    "qkv_work_v1 (submission_id TEXT PRIMARY KEY, digest TEXT, resubmitted INTEGER)",
+    # The due date or extension that we wrote to a row. Any other there is a person's.
+    "qkv_date_v1 (row_id TEXT PRIMARY KEY, posted TEXT)",
+    # A grade's points as the marker sees them, and a manual score that was given out of others.
+    "qkv_points_v1 (grade_id TEXT PRIMARY KEY, points REAL, given REAL, given_out_of REAL)",
 )
 
 
@@ -44,18 +50,43 @@ class Student:
 
 @contextlib.contextmanager
 def transaction(course: Course) -> Iterator[sqlite3.Connection]:
-    require_usual_layout(course)
+    with _connection(course, course.root / GRADEBOOK_FILE) as db:
+        db.execute("BEGIN IMMEDIATE")
+        if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            _create_tables(db)
+        for table in _OWN_TABLES:
+            db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+        yield db
+        db.execute("COMMIT")
+
+
+@contextlib.contextmanager
+def reading(course: Course) -> Iterator[sqlite3.Connection]:
+    """One consistent view that cannot be written to. With no gradebook, it has no tables."""
     path = course.root / GRADEBOOK_FILE
+    with _connection(course, path if path.exists() else ":memory:") as db:
+        db.execute("PRAGMA query_only = ON")
+        db.execute("BEGIN")
+        yield db
+
+
+def has_table(db: sqlite3.Connection, name: str) -> bool:
+    return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
+
+
+def own_rows(db: sqlite3.Connection, table: str) -> dict[str, sqlite3.Row]:
+    """By their keys. A gradebook gets our tables only when it is next written to."""
+    rows = db.execute(f"SELECT * FROM {table}") if has_table(db, table) else []
+    return {row[0]: row for row in rows}
+
+
+@contextlib.contextmanager
+def _connection(course: Course, path: Path | str) -> Iterator[sqlite3.Connection]:
+    require_usual_layout(course)
     try:
         with contextlib.closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as db:
             db.row_factory = sqlite3.Row
-            db.execute("BEGIN IMMEDIATE")
-            if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                _create_tables(db)
-            for statement in _OWN_TABLES:
-                db.execute(statement)
             yield db
-            db.execute("COMMIT")
     except sqlite3.DatabaseError as error:
         fixes = {
             "SQLITE_FULL": "Free some disk space, then run this again.",
@@ -85,11 +116,13 @@ def save_students(course: Course, students: Iterable[Student]) -> None:
 
 
 def read_students(course: Course) -> dict[str, Student]:
-    with transaction(course) as db:
+    with reading(course) as db:
         return students_in(db)
 
 
 def students_in(db: sqlite3.Connection) -> dict[str, Student]:
+    if not has_table(db, "student"):
+        return {}
     rows = db.execute("SELECT id, first_name, last_name, email, lms_user_id FROM student")
     return {row["id"]: Student(*(value or "" for value in row)) for row in rows}
 
@@ -110,7 +143,7 @@ def insert(db: sqlite3.Connection, table: str, **values: object) -> None:
 
 
 def update(db: sqlite3.Connection, table: str, row: sqlite3.Row, **values: object) -> None:
-    """Writes only what differs, so that reading settled grades needs no disk space."""
+    """Writes only what differs, so that posting settled grades needs no disk space."""
     if changed := {key: value for key, value in values.items() if row[key] != value}:
         columns = ", ".join(f"{key} = ?" for key in changed)
         db.execute(f"UPDATE {table} SET {columns} WHERE id = ?", [*changed.values(), row["id"]])
@@ -122,6 +155,10 @@ def as_column(value: datetime | timedelta | None) -> str | None:
         return None
     moment = datetime.fromtimestamp(0, UTC) + value if isinstance(value, timedelta) else value
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
+
+
+def from_column(value: str) -> datetime:
+    return datetime.fromisoformat(value).replace(tzinfo=UTC)
 
 
 def _create_tables(db: sqlite3.Connection) -> None:

@@ -4,19 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from qkv_grader.course import Course
-from qkv_grader.gradebook.ledger import Entry, read_ledger
+from qkv_grader.course.config import did_you_mean
+from qkv_grader.gradebook.layout import students_with_work
+from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Record
-from qkv_grader.submission import needs_instructor
-
-LATE_WITHOUT_TIME = (
-    "The LMS marks it late but gives no time, so no penalty is taken. "
-    "Give the time with `qkv import --times`, or leave the penalty to the LMS."
-)
-NO_TIME = (
-    "It has no time, so it counts as on time. "
-    "Import it with Moodle's worksheet as --roster, or with --times."
-)
 
 
 @dataclass(frozen=True)
@@ -38,47 +30,31 @@ def grouped(cases: list[tuple[str, str]], blocks: bool = False) -> list[Concern]
 
 def final_score(record: Record) -> float | None:
     """None until every part is graded: half a grade must not pass for a whole one."""
-    return None if why_ungraded(record) else record.score
+    return None if record.needs_manual_grade else record.score
 
 
 def why_ungraded(record: Record) -> str:
     if record.score is None:
         return record.problem
-    return "It waits for your marks in the formgrader." if record.needs_manual_grade else ""
+    return next((notice.for_instructor for notice in record.notices if notice.blocks), "")
 
 
 def find_concerns(course: Course, assignment_id: str, records: list[Record]) -> list[Concern]:
     """Those that hold a grade back come first."""
-    ledger, policy = read_ledger(course, assignment_id), Policy(course, assignment_id)
     blocking = [(record.student, cause) for record in records if (cause := why_ungraded(record))]
-    for files in ledger.unplaced.values():
+    for files in read_ledger(course, assignment_id).unplaced.values():
         blocking += [(name, f"Not imported: {cause}.") for name, cause in files.items()]
-    doubts = []
-    for record in records:
-        repairs = record.result.repairs if record.result else []
-        notes = [*record.notes, *filter(needs_instructor, repairs)]
-        notes += _time_notes(record, ledger.students.get(record.student), policy)
-        doubts += [(record.student, note) for note in notes]
-    for student in sorted(policy.extensions.keys() - {record.student for record in records}):
-        doubts.append((student, "course.yaml gives an extension, but no work has this student id."))
+    doubts = [
+        (record.student, notice.for_instructor)
+        for record in records
+        for notice in record.notices
+        if notice.for_instructor and not notice.blocks
+    ]
+    extended = course.config.assignment(assignment_id).extensions
+    late = [one.student for one in records if one.days_late and one.student not in extended]
+    for student in sorted(extended.keys() - students_with_work(course, assignment_id)):
+        text = "course.yaml gives an extension, but no work has this student id."
+        doubts.append((student, f"{text} {did_you_mean(student, late)}".strip()))
+    if conflict := Policy(course, assignment_id).conflicts.get(None):
+        doubts.insert(0, (assignment_id, conflict.for_instructor))
     return grouped(blocking, blocks=True) + grouped(doubts)
-
-
-def _time_notes(record: Record, entry: Entry | None, policy: Policy) -> list[str]:
-    entry = entry or Entry(layout="plain", lms_id=record.student)
-    notes = ["Moodle has it as a draft that was never submitted."] if entry.draft else []
-    if record.timestamp is None:
-        if entry.late:
-            notes.append(LATE_WITHOUT_TIME)
-        elif entry.late is None and policy.due and policy.late.penalty_per_day:
-            notes.append(NO_TIME)
-    elif entry.late and policy.due is None:
-        notes.append("The LMS marks it late, but course.yaml has no `due`, so no penalty is taken.")
-    elif entry.late and policy.due and record.timestamp < policy.due:
-        notes.append("The LMS marks it late, but its time is before `due`. Check the time zone.")
-    elif entry.late is False and record.days_late:
-        notes.append(
-            "It is late by course.yaml, but the LMS does not mark it late. "
-            "Check the time zone, and whether the LMS has an extension."
-        )
-    return notes

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from qkv.language import tr
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -11,3 +13,41 @@ class Notice:
     for_student: str = ""
     # Whether there is no final score until it is settled.
     blocks: bool = False
+
+
+def marks_outstanding() -> Notice:
+    told = tr("Your instructor has still to mark some of your answers.")
+    return Notice("marks-outstanding", "It waits for your marks in the formgrader.", told, True)
+
+
+def unclear_time(cause: str, counts: bool) -> Notice:
+    told = tr("The time at which you handed this in is unclear, so its lateness is not known yet.")
+    return Notice("time-unclear", cause, told if counts else "", blocks=counts)
+
+
+def left_out(names: list[str], file: str) -> Notice:
+    listed = ", ".join(names)
+    told = tr("Your notebook is from before {names} was added, so that does not count for you.")
+    undo = f" If students never got it, run `qkv build` and delete {file}." if file else ""
+    text = f"Done on an edition without {listed}: left out of the score and the maximum.{undo}"
+    return Notice("left-out", text, told.format(names=listed))
+
+
+def mark_for_earlier_work(cell: str) -> Notice:
+    return Notice("mark-outdated", f"Your score for {cell} was given to an earlier version.")
+
+
+def mark_for_other_points(cell: str, then: float, now: float) -> Notice:
+    return Notice(
+        "points-changed",
+        f"Your score for {cell} was given out of {then:g} points, and it now has {now:g}. "
+        "After `qkv grade`, change it or press Resolve in the formgrader.",
+    )
+
+
+def mark_above_points(cell: str, points: float) -> Notice:
+    return Notice("mark-too-high", f"Your score for {cell} is above its {points:g} points.")
+
+
+def notebook_ungraded(name: str) -> Notice:
+    return Notice("notebook-ungraded", f"{name}.ipynb is not graded: see `nbgrader autograde`.")

@@ -1,50 +1,87 @@
-"""What course.yaml does to a score: due dates, late penalties and dropped items."""
+"""What a course's rules do to a score: due dates, late penalties and dropped items."""
 
 import math
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 from qkv.results import Item
 from qkv_grader.course.config import CONFIG_FILE, did_you_mean
 from qkv_grader.course.folder import Course
-from qkv_grader.course.source import QUIZ_ID, Assignment
+from qkv_grader.course.source import QUIZ_ID, Assignment, grade_id
 from qkv_grader.dates import in_zone
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.database import reading
+from qkv_grader.gradebook.entered_dates import DateColumn, read_dates
+from qkv_grader.gradebook.ledger import read_ledger
+from qkv_grader.gradebook.notices import Notice
 from qkv_grader.results import total
 
 DAY = timedelta(days=1)
+MINUTE = timedelta(minutes=1)
+EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Policy:
-    """One assignment's. Dates come out in UTC."""
+    """One assignment's. Dates come out in UTC.
 
-    def __init__(self, course: Course, assignment_id: str) -> None:
+    One in course.yaml goes before one in the gradebook, and that before the LMS's.
+    """
+
+    def __init__(
+        self, course: Course, assignment_id: str, db: sqlite3.Connection | None = None
+    ) -> None:
         assignment = course.assignment(assignment_id)
         entry = course.config.assignment(assignment.id)
         own = {key: getattr(entry.late, key) for key in entry.late.model_fields_set}
         self.late = course.config.late.model_copy(update=own)
-        self.extensions = entry.extensions
         self._zone = course.config.zone
-        self._due = in_zone(entry.due, self._zone) if entry.due else None
-        self.due = self._due.astimezone(UTC) if self._due else None
 
-        items = graded_items(assignment)
+        names = [*graded_items(assignment), *assignment.manual_cells]
         self.dropped = list(dict.fromkeys(entry.drop))
         for name in self.dropped:
-            if name not in items:
+            if name not in names:
                 raise UserError(
                     f"{course.root / CONFIG_FILE}: `assignments.drop`: {assignment.id} has no "
-                    f"`{name}`. {did_you_mean(name, items)}It has: {', '.join(items)}."
+                    f"`{name}`. {did_you_mean(name, names)}It has: {', '.join(names)}."
                 )
+
+        with nullcontext(db) if db else reading(course) as gradebook:
+            due_column, extension_columns = read_dates(gradebook, assignment.id)
+        listed = in_zone(entry.due, self._zone).astimezone(UTC) if entry.due else None
+        self.entered_due = due_column.entered(listed)
+        self.due = listed or (self.entered_due and self._whole_day(self.entered_due))
+        # By student. None stands for the whole class.
+        self.conflicts: dict[str | None, Notice] = {}
+        if listed and self.entered_due and abs(listed - self.entered_due) >= MINUTE:
+            self._conflict(None, listed, CONFIG_FILE, self.entered_due, "the gradebook")
+
+        self.extensions = dict(entry.extensions)
+        # The students whose extension in the gradebook is a person's.
+        self.entered_extensions: set[str] = set()
+        self._add_entered(extension_columns)
+        for student, known in read_ledger(course, assignment.id).students.items():
+            self._add_granted(student, known.extension)
 
     def due_for(self, student: str) -> datetime | None:
         extension = self.extensions.get(student)
-        if self._due is None or self.due is None or extension is None:
+        if self.due is None or extension is None:
             return self.due
         if isinstance(extension, datetime):
             return in_zone(extension, self._zone).astimezone(UTC)
         # Whole days keep the time of day when the clocks change. The rest is elapsed time.
         days = timedelta(days=extension.days)
-        return ((self._due + days).astimezone(UTC) if days else self.due) + (extension - days)
+        moved = (self.due.astimezone(self._zone) + days).astimezone(UTC) if days else self.due
+        return moved + (extension - days)
+
+    def extra_time(self, student: str) -> timedelta | None:
+        due = self.due_for(student)
+        return (due - self.due or None) if due and self.due else None
+
+    def on_the_clock(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self._zone):%Y-%m-%d %H:%M %Z}"
 
     def days_late(self, student: str, timestamp: datetime | None) -> int:
         """How many periods of 24 hours have begun since the grace period ended."""
@@ -67,6 +104,42 @@ class Policy:
         penalty = min(total(kept), self.penalty(student, timestamp, max_score))
         return round(total(kept) - penalty, 6), max_score, penalty
 
+    def _add_entered(self, columns: dict[str, DateColumn]) -> None:
+        for student, column in columns.items():
+            if not (entered := column.entered(self.extra_time(student))):
+                continue
+            self.entered_extensions.add(student)
+            if self.due and (counted := self.due_for(student)):
+                until = self.due + (entered - EPOCH)
+                if student not in self.extensions:
+                    self.extensions[student] = until
+                elif abs(until - counted) >= MINUTE:
+                    self._conflict(student, counted, CONFIG_FILE, until, "the gradebook")
+
+    def _add_granted(self, student: str, until: datetime | None) -> None:
+        if not until or not (counted := self.due_for(student)) or until - counted < MINUTE:
+            return
+        if student not in self.extensions:
+            self.extensions[student] = self._whole_day(until)
+        elif student not in self.conflicts:
+            place = "the gradebook" if student in self.entered_extensions else CONFIG_FILE
+            self._conflict(student, counted, place, until, "the LMS")
+
+    def _whole_day(self, moment: datetime) -> datetime:
+        """As in course.yaml, "by 23:59" includes that minute."""
+        local = moment.astimezone(self._zone)
+        return moment.replace(second=59) if (local.hour, local.minute) == (23, 59) else moment
+
+    def _conflict(
+        self, student: str | None, counted: datetime, place: str, other: datetime, elsewhere: str
+    ) -> None:
+        what = "The extension ends" if student else "The due date is"
+        self.conflicts[student] = Notice(
+            "dates-differ",
+            f"{what} {self.on_the_clock(counted)} in {place}, which counts, but "
+            f"{self.on_the_clock(other)} in {elsewhere}. Make them agree, or remove one.",
+        )
+
 
 def graded_items(assignment: Assignment) -> dict[str, tuple[str, float]]:
     """For each item of a result, the grade_id of the cell that holds its marks, and its points."""
@@ -75,3 +148,13 @@ def graded_items(assignment: Assignment) -> dict[str, tuple[str, float]]:
         **{question.id: (QUIZ_ID, question.points) for question in assignment.questions},
         **{name: (name, points) for name, points in assignment.own_tests.items()},
     }
+
+
+def cell_points(assignment: Assignment, dropped: Collection[str] = ()) -> dict[str, float]:
+    """What each graded cell is worth, by grade_id."""
+    points: dict[str, float] = defaultdict(float)
+    manual = {name: (name, worth) for name, worth in assignment.manual_cells.items()}
+    for name, (cell, worth) in (graded_items(assignment) | manual).items():
+        points[cell] += 0 if name in dropped else worth
+    in_order = map(grade_id, assignment.notebook["cells"])
+    return {cell: round(points[cell], 6) for cell in in_order if cell in points}

@@ -1,11 +1,9 @@
-"""Each student's standing: stored results, manual grades and course.yaml's policy, combined.
+"""Each student's standing: stored results, manual marks and the policy, combined.
 
-The gradebook's automatic columns are a function of these three. Reading the records writes
-them, so it makes no difference which command comes first after a change, or after a kill.
+Every view takes its figures from here. Reading writes nothing; `posting` does that.
 """
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,24 +11,20 @@ from pathlib import Path
 
 from qkv_grader.course import Assignment, Course
 from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import (
-    Student,
-    as_column,
-    ensure_row,
-    insert,
-    read_students,
-    save_students,
-    students_in,
-    transaction,
-    update,
-)
+from qkv_grader.gradebook import layout, notices
+from qkv_grader.gradebook.basis import described
+from qkv_grader.gradebook.database import Student, read_students, reading, save_students
+from qkv_grader.gradebook.entries import read_book
+from qkv_grader.gradebook.ledger import read_ledger
+from qkv_grader.gradebook.lms_times import time_notices
+from qkv_grader.gradebook.marks import Mark, marks_of
 from qkv_grader.gradebook.notices import Notice
-from qkv_grader.gradebook.policy import Policy, graded_items
-from qkv_grader.gradebook.stored import Stored, read_stored, work_digest
-from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.gradebook.policy import Policy, cell_points
+from qkv_grader.gradebook.stored import Stored, notebook_in, work_digest
+from qkv_grader.gradebook.validity import Validity
 from qkv_grader.results import Result
 from qkv_grader.submission import read_timestamp
+from qkv_grader.submission.editions.recognise import paper_for
 
 __all__ = [
     "Mark",
@@ -42,33 +36,12 @@ __all__ = [
     "save_students",
 ]
 
-NO_RESPONSE = "No response."
-
-
-@dataclass(frozen=True)
-class Mark:
-    """One graded cell."""
-
-    max_score: float
-    auto_score: float | None
-    manual_score: float | None
-    extra_credit: float = 0.0
-
-    @property
-    def is_set(self) -> bool:
-        return self.auto_score is not None or self.manual_score is not None
-
-    @property
-    def score(self) -> float:
-        given = self.auto_score if self.manual_score is None else self.manual_score
-        return 0.0 if given is None else given + self.extra_credit
-
 
 @dataclass(frozen=True)
 class Record:
     student: str
     assignment: str
-    # With manual cells, and without dropped items.
+    # With manual cells, and without what is dropped or left out.
     max_score: float
     first_name: str = ""
     last_name: str = ""
@@ -88,7 +61,7 @@ class Record:
     marks: dict[str, Mark] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
     needs_manual_grade: bool = False
-    # What the instructor should look at.
+    # The instructor's words of those `notices` that hold nothing back.
     notes: list[str] = field(default_factory=list)
     notebook: Path | None = None
     notices: list[Notice] = field(default_factory=list)
@@ -110,174 +83,114 @@ def class_records(course: Course, assignment_id: str) -> list[Record]:
 def each_record(
     course: Course, assignment_id: str, students: list[str] | None = None
 ) -> Iterator[Record]:
-    """The gradebook is locked until the last record is taken, and only then changed."""
     assignment_id = course.resolve_id(assignment_id)
     if students is None:
         students = layout.students_with_work(course, assignment_id)
-    with transaction(course) as db:
-        ledger = _Ledger(db, course, assignment_id)
-        for student in students:
-            yield ledger.record(student)
+    with reading(course) as db:
+        reader = Reader(db, course, assignment_id)
+    for student in students:
+        yield reader.record(student)
 
 
-@dataclass
-class _Entries:
-    """What the gradebook holds for one submission."""
+class Reader:
+    """One assignment's records, by the gradebook as it was when this was made."""
 
-    marks: dict[str, Mark] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    notebook_scores: dict[str, float] = field(default_factory=lambda: defaultdict(float))
-    needs_manual_grade: bool = False
-    notes: list[str] = field(default_factory=list)
-
-
-class _Ledger:
     def __init__(self, db: sqlite3.Connection, course: Course, assignment_id: str) -> None:
-        self.db, self.course, self.id = db, course, assignment_id
-        self.structure = sync_structure(db, course, assignment_id)
-        self.policy = Policy(course, assignment_id)
-        self.cell_of = graded_items(course.assignment(assignment_id))
-        self.graders = course.valid_fingerprints(assignment_id)
-        self.students = students_in(db)
+        self.course, self.id = course, assignment_id
+        self.source = course.assignment(assignment_id)
+        self.policy = Policy(course, assignment_id, db)
+        self.book = read_book(db, assignment_id)
+        self.validity = Validity(course, assignment_id, self.book)
+        self._imported = read_ledger(course, assignment_id).students
+        cells = [cell_points(self.source, self.policy.dropped), *self.book.further.values()]
+        # Of today's edition.
+        self.max_score = round(sum(sum(points.values()) for points in cells), 6)
 
     def record(self, student: str) -> Record:
+        return self.record_of(student, self.validity.read(self._graded(student)))
+
+    def record_of(self, student: str, stored: Stored | None) -> Record:
+        record = self._unscored(student)
         folder = layout.submitted(self.course, student, self.id)
-        graded = layout.autograded(self.course, student, self.id)
+        if stored is None:
+            return replace(record, problem="It has not been graded yet. Run `qkv grade`.")
+        if stored.work != work_digest(folder, self.course.config.limits):
+            return replace(record, problem="It has changed since it was graded. Run `qkv grade`.")
+        if changes := self.validity.changes(stored):
+            problem = f"Its graders have changed: {described(changes)}. Run `qkv grade`."
+            return replace(record, problem=problem)
+        return self._scored(record, stored)
+
+    def _graded(self, student: str) -> Path:
+        return layout.autograded(self.course, student, self.id)
+
+    def _unscored(self, student: str) -> Record:
+        policy, person = self.policy, self.book.students.get(student, Student(student))
+        folder, due = layout.submitted(self.course, student, self.id), policy.due_for(student)
         try:
-            timestamp, unclear = read_timestamp(folder, self.course.config.zone), ""
+            timestamp = read_timestamp(folder, self.course.config.zone)
+            found = time_notices(student, timestamp, self._imported.get(student), policy)
         except UnreadableSubmission as error:
-            timestamp, unclear = None, str(error)
-        person = self.students.get(student, Student(student))
-        due = self.policy.due_for(student)
-        time_counts = due and self.policy.late.penalty_per_day
-        record = Record(
+            counts = bool(due and policy.late.penalty_per_day)
+            timestamp, found = None, [notices.unclear_time(str(error), counts)]
+        if student in policy.conflicts:
+            found.append(policy.conflicts[student])
+        return Record(
             student,
             self.id,
-            self.structure.max_score,
+            self.max_score,
             person.first_name,
             person.last_name,
             person.email,
             timestamp=timestamp,
             due=due,
-            days_late=self.policy.days_late(student, timestamp),
-            dropped=self.policy.dropped,
-            problem=unclear if time_counts else "",
-            notes=[unclear] if unclear and not time_counts else [],
+            days_late=policy.days_late(student, timestamp),
+            dropped=policy.dropped,
+            problem=next((notice.for_instructor for notice in found if notice.blocks), ""),
+            notes=_notes(found),
+            notices=found,
         )
-        stored = read_stored(graded)
-        if stored is None:
-            return replace(record, problem="It has not been graded yet. Run `qkv grade`.")
-        if stored.work != work_digest(folder, self.course.config.limits):
-            return replace(record, problem="It has changed since it was graded. Run `qkv grade`.")
-        if stored.graders not in self.graders:
-            return replace(record, problem="Its graders have changed. Run `qkv grade`.")
-        return self._settle(replace(record, notebook=graded / f"{self.id}.ipynb"), stored)
 
-    def _settle(self, record: Record, stored: Stored) -> Record:
-        db, result = self.db, stored.result
-        if record.student not in self.students:
-            insert(db, "student", id=record.student)
-        submission = ensure_row(
-            db, "submitted_assignment", assignment_id=self.structure.id, student_id=record.student
+    def _scored(self, record: Record, stored: Stored) -> Record:
+        result, folder = stored.result, self._graded(record.student)
+        earlier = paper_for(self.source, result.edition)
+        paper = self.validity.paper(result.edition)
+        entries = self.book.entries[record.student]
+        marks, found = marks_of(
+            stored, paper, self.source, self.book, entries, folder, record.dropped
         )
-        extension = record.due and self.policy.due and record.due - self.policy.due
-        columns = {"timestamp": record.timestamp, "extension": extension or None}
-        notes = list(record.notes)
-        if submission["extension"] and not extension:
-            notes.append("The gradebook had an extension that course.yaml lacks. It was removed.")
-        update(
-            db, "submitted_assignment", submission, **{k: as_column(v) for k, v in columns.items()}
-        )
-        notebooks = {
-            key: ensure_row(
-                db, "submitted_notebook", notebook_id=key, assignment_id=submission["id"]
-            )
-            for key in self.structure.notebooks.values()
-        }
-        entries = self._enter(record.student, stored, submission["id"], notebooks)
+        left_out = [name for name in earlier.left_out if name not in marks] if earlier else []
+        if earlier and (counted := [name for name in left_out if name not in record.dropped]):
+            found.append(notices.left_out(counted, earlier.edition.file))
+        found += [Notice(flag.kind, flag.for_instructor) for flag in result.flags]
 
-        marks = entries.marks.values()
-        is_scored = result.status == "graded" or all(m.is_set for m in marks if m.max_score)
+        is_marked = all(mark.is_set for mark in marks.values() if mark.max_score)
+        is_scored = result.status == "graded" or is_marked
         has_score = is_scored and not record.problem
-        raw_score = round(sum(mark.score for mark in marks), 6)
-        full = self.policy.penalty(record.student, record.timestamp, record.max_score)
-        left = penalty = max(0.0, min(full, raw_score)) if has_score else 0.0
-        for key, row in notebooks.items():
-            share = round(min(left, max(0.0, entries.notebook_scores[key])), 6)
-            update(db, "submitted_notebook", row, late_submission_penalty=share or None)
-            left -= share
+        if (waits := any(mark.needs_person for mark in marks.values())) and is_scored:
+            found.append(notices.marks_outstanding())
+        raw_score = round(sum(mark.score for mark in marks.values()), 6)
+        max_score = round(sum(mark.max_score for mark in marks.values()), 6)
+        full = self.policy.penalty(record.student, record.timestamp, max_score)
+        penalty = max(0.0, min(full, raw_score)) if has_score else 0.0
         return replace(
             record,
             result=result,
-            paper=self.course.assignment(self.id),
+            paper=paper,
+            left_out=left_out,
+            notebook=notebook_in(folder),
             problem=record.problem if is_scored else result.message,
+            max_score=max_score,
             raw_score=raw_score if has_score else None,
             penalty=penalty,
             score=round(raw_score - penalty, 6) if has_score else None,
-            marks=entries.marks,
+            marks=marks,
             comments=entries.comments,
-            needs_manual_grade=entries.needs_manual_grade,
-            notes=notes + entries.notes,
+            needs_manual_grade=waits,
+            notes=_notes(record.notices + found),
+            notices=record.notices + found,
         )
 
-    def _enter(
-        self, student: str, stored: Stored, submission_id: str, notebooks: dict[str, sqlite3.Row]
-    ) -> _Entries:
-        db, entries = self.db, _Entries()
-        scores = self._auto_scores(stored)
-        is_new, resubmitted = self._note_work(submission_id, stored.work)
-        names = {key: name for name, key in self.structure.notebooks.items()}
-        graded = layout.autograded(self.course, student, self.id)
-        missing = [name for name in names.values() if not (graded / f"{name}.ipynb").exists()]
-        entries.notes += [
-            f"{name}.ipynb is not graded: see `nbgrader autograde`." for name in missing
-        ]
 
-        for cell in self.structure.cells:
-            notebook = names[cell.notebook_id]
-            label = cell.name if notebook == self.id else f"{notebook}/{cell.name}"
-            place = {"cell_id": cell.id, "notebook_id": notebooks[cell.notebook_id]["id"]}
-            if cell.type != "GradeCell":
-                row = ensure_row(db, "comment", **place)
-                if notebook == self.id:
-                    untouched = cell.name in stored.untouched
-                    update(db, "comment", row, auto_comment=NO_RESPONSE if untouched else None)
-                if row["manual_comment"]:
-                    entries.comments[label] = row["manual_comment"]
-            if cell.points is None:
-                continue
-            row = ensure_row(db, "grade", **place)
-            auto = scores.get(cell.name) if notebook == self.id else row["auto_score"]
-            auto = None if notebook in missing else auto
-            mark = Mark(cell.points, auto, row["manual_score"], row["extra_credit"] or 0.0)
-            # As in nbgrader, the flag stays until a person saves the score again.
-            outdated = resubmitted and (is_new or row["needs_manual_grade"])
-            outdated = outdated and mark.manual_score is not None
-            needs_person = bool(outdated or (not mark.is_set and mark.max_score))
-            update(db, "grade", row, auto_score=auto, needs_manual_grade=needs_person)
-            entries.marks[label] = mark
-            entries.notebook_scores[cell.notebook_id] += mark.score
-            entries.needs_manual_grade |= needs_person
-            if outdated:
-                entries.notes.append(f"Your score for {label} was given to an earlier version.")
-            if (mark.manual_score or 0) > mark.max_score:
-                entries.notes.append(f"Your score for {label} is above its {cell.points:g} points.")
-        return entries
-
-    def _auto_scores(self, stored: Stored) -> dict[str, float]:
-        scores = dict.fromkeys(stored.untouched, 0.0)
-        for item in stored.result.items:
-            cell = self.cell_of[item.id][0]
-            earned = 0.0 if item.id in self.policy.dropped else item.score
-            scores[cell] = scores.get(cell, 0.0) + earned
-        return {cell: round(score, 6) for cell, score in scores.items()}
-
-    def _note_work(self, submission_id: str, digest: str) -> tuple[bool, bool]:
-        """Whether the gradebook sees this work for the first time, and whether it saw other."""
-        query = "SELECT * FROM qkv_work_v1 WHERE submission_id = ?"
-        known = self.db.execute(query, [submission_id]).fetchone()
-        if known and known["digest"] == digest:
-            return False, bool(known["resubmitted"])
-        values = {"submission_id": submission_id, "digest": digest, "resubmitted": bool(known)}
-        insert(self.db, "qkv_work_v1", **values)
-        return True, bool(known)
+def _notes(found: list[Notice]) -> list[str]:
+    return [notice.for_instructor for notice in found if not notice.blocks]

@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from qkv.language import KIT_FILE
 from qkv_grader.course.config import Limits
 from qkv_grader.gradebook.layout import RESULTS_FILE, SECRET_FILE, TIMESTAMP_FILE
 from qkv_grader.results import RESULTS_VERSION, Result
+from qkv_grader.writing import write_together, write_whole
 
 MB = 2**20
 _NO_WORK = {TIMESTAMP_FILE, SECRET_FILE, KIT_FILE, "__pycache__", "__MACOSX"}
@@ -32,33 +33,32 @@ class Stored:
     graders: str
     # The grade_ids of answer cells that are as they were released.
     untouched: list[str]
+    # A digest of each thing that decides the score. Version 0.1.0 has none.
+    basis: dict[str, str] = field(default_factory=dict)
+    # Of the messages. Where it is another or unknown, the score stands, yet a run grades it again.
+    language: str = ""
+    # The version of qkv-course that graded it.
+    package: str = "0.1.0"
 
 
 def read_stored(folder: Path) -> Stored | None:
     """None unless the folder is complete."""
     try:
         data = json.loads((folder / RESULTS_FILE).read_bytes())
-        if data.pop("version") != RESULTS_VERSION or not _notebook_in(folder).is_file():
+        if data.pop("version") != RESULTS_VERSION or not notebook_in(folder).is_file():
             return None
         return Stored(**{**data, "result": Result.from_json(data["result"])})
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
 
 
-def write_stored(folder: Path, stored: Stored, notebook: dict[str, Any]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def write_stored(folder: Path, stored: Stored, notebook: dict[str, Any] | None = None) -> None:
+    """With no `notebook`, the one that is there stays."""
     data = {"version": RESULTS_VERSION, **vars(stored), "result": stored.result.to_json()}
     # With `indent`, json falls back to an encoder that is several times slower.
-    files = {_notebook_in(folder): json.dumps(notebook), folder / RESULTS_FILE: json.dumps(data)}
-    try:
-        for path, text in files.items():
-            _draft(path).write_bytes(text.encode() + b"\n")
-        (folder / RESULTS_FILE).unlink(missing_ok=True)
-        for path in files:
-            _draft(path).replace(path)
-    finally:
-        for path in files:
-            _draft(path).unlink(missing_ok=True)
+    files = {notebook_in(folder): notebook} if notebook else {}
+    files[folder / RESULTS_FILE] = data
+    write_together({path: json.dumps(one).encode() + b"\n" for path, one in files.items()})
 
 
 def work_digest(folder: Path, limits: Limits) -> str:
@@ -110,9 +110,7 @@ def copy_receipt(source: Path, folder: Path, timestamp: datetime | None) -> None
         if content is None:
             path.unlink(missing_ok=True)
         elif content != _small(path):
-            folder.mkdir(parents=True, exist_ok=True)
-            _draft(path).write_bytes(content)
-            _draft(path).replace(path)
+            write_whole(path, content)
 
 
 def _small(path: Path) -> bytes | None:
@@ -132,9 +130,5 @@ def _is_work(name: str) -> bool:
     return name.startswith(".ipynb") or not (name.startswith(".") or name in _NO_WORK)
 
 
-def _notebook_in(folder: Path) -> Path:
+def notebook_in(folder: Path) -> Path:
     return folder / f"{folder.name}.ipynb"
-
-
-def _draft(path: Path) -> Path:
-    return path.with_name(f".{path.name}.part")

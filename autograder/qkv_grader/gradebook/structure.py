@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sqlite3
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,8 +10,9 @@ from typing import Any
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.errors import UserError
-from qkv_grader.gradebook.database import as_column, ensure_row, insert, update
-from qkv_grader.gradebook.policy import Policy, graded_items
+from qkv_grader.gradebook.database import ensure_row, insert, update
+from qkv_grader.gradebook.entered_dates import post_date
+from qkv_grader.gradebook.policy import Policy, cell_points
 from qkv_grader.terminal import tell
 
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
@@ -47,17 +47,15 @@ def sync_structure(
     db: sqlite3.Connection, course: Course, assignment_id: str, prepared: Any = None
 ) -> Structure:
     """`prepared` is the notebook as `generate_assignment` would save it, if that is at hand."""
-    assignment, policy = course.assignment(assignment_id), Policy(course, assignment_id)
+    assignment, policy = course.assignment(assignment_id), Policy(course, assignment_id, db)
     ensure_row(db, "course", id=course.config.course_id)
     row = db.execute("SELECT * FROM assignment WHERE name = ?", [assignment.id]).fetchone()
     row = row or ensure_row(db, "assignment", name=assignment.id, course_id=course.config.course_id)
-    if row["duedate"] not in (None, as_column(policy.due)):
-        old = row["duedate"][:19]
-        tell(f"{assignment.id}: the gradebook's due date, {old} UTC, now follows course.yaml.")
-    update(db, "assignment", row, duedate=as_column(policy.due))
+    post_date(db, "assignment", row, policy.due, is_entered=bool(policy.entered_due))
 
     notebook = ensure_row(db, "notebook", name=assignment.id, assignment_id=row["id"])
-    digest = hashlib.sha256(json.dumps(assignment.notebook).encode()).hexdigest()
+    digest = source_digest(assignment)
+    _note_points(db, notebook["id"])
     saved = db.execute("SELECT digest FROM qkv_source_v1 WHERE notebook_id = ?", [notebook["id"]])
     if prepared or digest not in [found["digest"] for found in saved]:
         prepared = prepared or prepare(assignment)
@@ -76,6 +74,21 @@ def sync_structure(
     )
     notebooks = db.execute("SELECT name, id FROM notebook WHERE assignment_id = ?", [row["id"]])
     return Structure(row["id"], dict(notebooks), [GradebookCell(*cell) for cell in cells])
+
+
+def source_digest(assignment: Assignment) -> str:
+    return hashlib.sha256(json.dumps(assignment.notebook).encode()).hexdigest()
+
+
+def _note_points(db: sqlite3.Connection, notebook_id: str) -> None:
+    """Before they change, for each grade that has no such note yet."""
+    db.execute(
+        "INSERT OR IGNORE INTO qkv_points_v1 (grade_id, points)"
+        " SELECT x.id, coalesce(g.max_score, t.max_score) FROM grade x"
+        " JOIN base_cell c ON c.id = x.cell_id LEFT JOIN grade_cells g ON g.id = c.id"
+        " LEFT JOIN task_cells t ON t.id = c.id WHERE c.notebook_id = ?",
+        [notebook_id],
+    )
 
 
 def prepare(assignment: Assignment) -> Any:
@@ -177,12 +190,9 @@ def _remove(db: sqlite3.Connection, course: Course, cell: sqlite3.Row) -> None:
 def _drop_points(
     db: sqlite3.Connection, notebook_id: str, assignment: Assignment, policy: Policy
 ) -> None:
-    points: dict[str, float] = defaultdict(float)
-    for item, (cell, worth) in graded_items(assignment).items():
-        points[cell] += 0 if item in policy.dropped else worth
-    rows = db.execute(
-        "SELECT * FROM grade_cells JOIN base_cell USING (id) WHERE notebook_id = ?", [notebook_id]
-    )
-    for row in rows.fetchall():
-        if row["name"] in points:
-            update(db, "grade_cells", row, max_score=round(points[row["name"]], 6))
+    points = cell_points(assignment, policy.dropped)
+    for table in ("grade_cells", "task_cells"):
+        query = f"SELECT * FROM {table} JOIN base_cell USING (id) WHERE notebook_id = ?"
+        for row in db.execute(query, [notebook_id]).fetchall():
+            if row["name"] in points:
+                update(db, table, row, max_score=points[row["name"]])

@@ -10,8 +10,7 @@ from qkv_grader.course.copying import copy_lesson
 from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import transaction
-from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.gradebook.posting import post
 from qkv_grader.terminal import tell
 from qkv_grader.writing import replace_file
 
@@ -162,9 +161,8 @@ def _make_ready(course: Course, ids: list[str]) -> None:
 
         build_course(course, unbuilt)
     if not course.is_stock:
-        with transaction(course) as db:
-            for name in ids:
-                sync_structure(db, course, name)
+        for name in ids:
+            post(course, name)
 
 
 def _course_yaml(stock: Course, ids: list[str], language: str) -> str:

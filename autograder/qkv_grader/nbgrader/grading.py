@@ -1,29 +1,31 @@
 """From submitted/ to autograded/ and the gradebook. `qkv grade` and `nbgrader autograde` run it."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from qkv_grader.course import Course
+from qkv_grader.course import Course, editions
 from qkv_grader.course.language import speaking
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout, stored
-from qkv_grader.gradebook.database import transaction
-from qkv_grader.gradebook.policy import Policy
-from qkv_grader.gradebook.records import Record, each_record
-from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.gradebook.basis import described
+from qkv_grader.gradebook.database import reading, transaction
+from qkv_grader.gradebook.moves import MovedMarks, Regrade, moved_marks
+from qkv_grader.gradebook.posting import keep_edition, post
+from qkv_grader.gradebook.records import Reader, Record
 from qkv_grader.nbgrader import annotate
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission, read_timestamp
 from qkv_grader.terminal import progress_bar, tell
+from qkv_grader.version import VERSION
 
 # An assignment's id and a student's.
 Key = tuple[str, str]
-# How the message begins when work is ungraded through no fault of its own. It is tried again.
+# How the message begins when the command itself fails on a folder.
 OUR_FAULT = "The grader failed"
 
 
@@ -32,6 +34,16 @@ class Run:
     # How many submissions there are, and how many of them were graded in this run.
     submissions: int
     graded: int
+    # How many of those had a result before.
+    regraded: int = 0
+    moves: list[MovedMarks] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Pending:
+    work: str
+    # None for work that is graded for the first time.
+    regrade: Regrade | None
 
 
 def grade_class(
@@ -48,53 +60,81 @@ def grade_class(
     layout.require_usual_layout(course)
     ids = [course.resolve_id(typed) for typed in ids or course.assignment_ids]
     with layout.grading_lock(course), speaking(course), _disk_errors():
-        classes = {
-            assignment_id: students
-            for assignment_id in ids
-            if (students := list(filter(wanted, layout.students_with_work(course, assignment_id))))
-            if layout.uses_engine(course, assignment_id)
-        }
-        pending: dict[Key, str] = {}
-        for assignment_id, students in classes.items():
-            Policy(course, assignment_id)  # A mistake in it should not wait for the grading.
-            pending |= _pending(course, assignment_id, students, force)
+        readers = {}
+        for name in ids:
+            if _has_work_or_policy(course, name) and layout.uses_engine(course, name):
+                with reading(course) as db:
+                    readers[name] = Reader(db, course, name)
+        pending: dict[Key, _Pending] = {}
+        for name, reader in readers.items():
+            pending |= _pending(
+                reader, filter(wanted, layout.students_with_work(course, name)), force
+            )
         if pending:
-            _Batch(course, pending).run(jobs, scheduler)
-        for assignment_id in ids:
-            if assignment_id in classes or _has_policy(course, assignment_id):
-                for record in each_record(course, assignment_id, classes.get(assignment_id, [])):
-                    report(record)
-    return Run(sum(map(len, classes.values())), len(pending))
+            _Batch(course, pending, readers).run(jobs, scheduler)
+        submissions, moves = 0, []
+
+        def take(record: Record) -> None:
+            nonlocal submissions
+            posted = readers[record.assignment].book.entries[record.student]
+            again = pending.get((record.assignment, record.student))
+            if move := moved_marks(record, posted, again.regrade if again else None):
+                moves.append(move)
+            if wanted(record.student):
+                submissions += 1
+                report(record)
+
+        for name in readers:
+            post(course, name, take)
+    return Run(submissions, len(pending), sum(bool(one.regrade) for one in pending.values()), moves)
 
 
-def _has_policy(course: Course, assignment_id: str) -> bool:
+def _has_work_or_policy(course: Course, assignment_id: str) -> bool:
     """`nbgrader collect` and the formgrader show a due date before there is work to grade."""
     entry = course.config.assignment(assignment_id)
-    return bool(entry.due or entry.drop) and layout.uses_engine(course, assignment_id)
+    return bool(entry.due or entry.drop or layout.students_with_work(course, assignment_id))
 
 
-def _pending(
-    course: Course, assignment_id: str, students: list[str], force: bool
-) -> dict[Key, str]:
-    """The digest of each submission that needs grading."""
-    graders, pending = course.valid_fingerprints(assignment_id), {}
-    own_notebooks = layout.own_notebooks(course, assignment_id)
+def _pending(reader: Reader, students: Iterable[str], force: bool) -> dict[Key, _Pending]:
+    course, pending = reader.course, {}
+    own_notebooks = layout.own_notebooks(course, reader.id)
     for student in students:
-        source = layout.submitted(course, student, assignment_id)
-        folder = layout.autograded(course, student, assignment_id)
+        source = layout.submitted(course, student, reader.id)
+        folder = layout.autograded(course, student, reader.id)
         timestamp = _time_in(course, source)
         if own_notebooks and timestamp != _time_in(course, folder):
             # nbgrader tells a resubmission by the timestamp here, which is about to change.
             for name in own_notebooks:
                 (folder / f"{name}.ipynb").unlink(missing_ok=True)
         work = stored.work_digest(source, course.config.limits)
-        earlier = stored.read_stored(folder)
-        is_current = earlier and earlier.work == work and earlier.graders in graders
-        if force or not is_current or (earlier and earlier.result.message.startswith(OUR_FAULT)):
-            pending[assignment_id, student] = work
+        if not (earlier := reader.validity.read(folder)):
+            is_known = reader.book.entries[student].work
+            regrade = Regrade("its stored result was missing") if is_known else None
+            pending[reader.id, student] = _Pending(work, regrade)
+        elif cause := _why_again(reader, earlier, work, force):
+            scores = {item.id: item.score for item in earlier.result.items}
+            pending[reader.id, student] = _Pending(work, Regrade(cause, scores))
         else:
             stored.copy_receipt(source, folder, timestamp)
     return pending
+
+
+def _why_again(reader: Reader, earlier: stored.Stored, work: str, force: bool) -> str:
+    """Empty where the stored result stays."""
+    causes = ["the work changed"] if earlier.work != work else []
+    if changes := reader.validity.changes(earlier):
+        causes.append(
+            f"you changed {described(changes)}" if earlier.basis else "its graders changed"
+        )
+    if earlier.result.grader_fault:
+        causes.append("the grader had failed on it")
+    if causes or not (force or earlier.language != reader.course.config.language):
+        return ", and ".join(causes)
+    if not earlier.language:
+        return "the source was saved after version 0.1.0 graded it"
+    if earlier.package == VERSION:
+        return "it was run again, and nothing that decides it had changed"
+    return f"it was graded by qkv-course {earlier.package}, and now by {VERSION}"
 
 
 def _time_in(course: Course, folder: Path) -> datetime | None:
@@ -105,8 +145,11 @@ def _time_in(course: Course, folder: Path) -> datetime | None:
 
 
 class _Batch:
-    def __init__(self, course: Course, pending: dict[Key, str]) -> None:
-        self.course, self.pending = course, pending
+    def __init__(
+        self, course: Course, pending: dict[Key, _Pending], readers: dict[str, Reader]
+    ) -> None:
+        self.course, self.pending, self.readers = course, pending, readers
+        self.editions: set[tuple[str, str | None]] = set()
         self.ids = list(dict.fromkeys(assignment_id for assignment_id, _ in pending))
         self.graders = {name: course.fingerprint(name) for name in self.ids}
         # What choosing the file repaired, for the jobs that are under way.
@@ -114,11 +157,12 @@ class _Batch:
         self.refused: list[Result] = []
 
     def run(self, jobs: int | None, scheduler: str | None) -> None:
+        for name in self.ids:
+            editions.remember_earlier(self.course.assignment(name))
         with self._engine(jobs, scheduler) as engine:
             # While the workers warm up, and before a flaw in the gradebook can cost a whole run.
-            with transaction(self.course) as db:
-                for name in self.ids:
-                    sync_structure(db, self.course, name)
+            with transaction(self.course):
+                pass
             if missing := engine.unenforced():
                 tell(f"Not enforced on this system: {'; '.join(missing)}")
             with progress_bar("Grading", len(self.pending)) as advance:
@@ -149,7 +193,7 @@ class _Batch:
                 cause = str(error) if is_unreadable else f"{OUR_FAULT} on this folder: {error!r}"
                 path, most = self._shown(folder), assignment.max_score
                 result = Result(path, student, assignment_id, "ungraded", cause, max_score=most)
-                self.refused.append(result)
+                self.refused.append(replace(result, grader_fault=not is_unreadable))
                 continue
             self.repairs[assignment_id, student] = found.repairs
             path = self._shown(found.path)
@@ -159,7 +203,11 @@ class _Batch:
 
     def _store(self, key: Key, graded: Graded) -> None:
         (assignment_id, student), limits = key, self.course.config.limits
-        assignment = self.course.assignment(assignment_id)
+        validity, edition = self.readers[assignment_id].validity, graded.result.edition
+        if (assignment_id, edition) not in self.editions:
+            keep_edition(self.course, assignment_id, edition)
+            self.editions.add((assignment_id, edition))
+        assignment = validity.paper(edition)
         repairs = [*self.repairs.pop(key, []), *graded.result.repairs]
         result = replace(graded.result, repairs=repairs)
         if result.status == "graded" and graded.notebook:
@@ -171,7 +219,15 @@ class _Batch:
         folder = layout.autograded(self.course, student, assignment_id)
         stored.copy_attachments(source, folder, limits)
         stored.copy_receipt(source, folder, _time_in(self.course, source))
-        entry = stored.Stored(result, self.pending[key], self.graders[assignment_id], untouched)
+        entry = stored.Stored(
+            result,
+            self.pending[key].work,
+            self.graders[assignment_id],
+            untouched,
+            validity.basis(edition),
+            self.course.config.language,
+            VERSION,
+        )
         stored.write_stored(folder, entry, notebook)
 
     def _shown(self, path: Path) -> str:

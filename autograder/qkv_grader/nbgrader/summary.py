@@ -13,11 +13,14 @@ from rich.table import Table
 from rich.text import Text
 
 from qkv_grader.course import Course
-from qkv_grader.course.config import did_you_mean
+from qkv_grader.flags import Flag
 from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.needs_instructor import find_concerns
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Record
+from qkv_grader.gradebook.scores import on_one_scale
+from qkv_grader.nbgrader.grading import Run
 from qkv_grader.results import RESULTS_VERSION, Result
-from qkv_grader.submission import needs_instructor
 from qkv_grader.terminal import labelled, printable
 
 # A longer class is summed up, and only those who need a person are listed.
@@ -69,7 +72,8 @@ class JsonResults:
             for name in ("raw_score", "penalty", "score", "max_score", "days_late", "problem")
         }
         gradebook["needs_manual_grade"] = record.needs_manual_grade
-        print(json.dumps({**result.to_json(), "gradebook": gradebook}), file=self._file)
+        more = {"left_out": record.left_out, "notices": list(map(vars, record.notices))}
+        print(json.dumps({**result.to_json(), "gradebook": gradebook, **more}), file=self._file)
 
     def write(self, stream: TextIO) -> None:
         with self._file as lines:
@@ -83,29 +87,44 @@ def remarks(course: Course, records: list[Record]) -> Iterator[str]:
     """What the instructor should know of one assignment's records, gravest first."""
     label = {record.student: labelled(record.student, record.name) for record in records}
     yield from (f"{label[r.student]} has no score. {r.problem}" for r in records if r.score is None)
-    yield from (f"{label[r.student]}: {note}" for r in records for note in r.notes)
+    name, shown = records[0].assignment, {record.student for record in records}
+    for concern in find_concerns(course, name, records):
+        if not concern.blocks:
+            yield f"{_some([label.get(who, who) for who in concern.who], LISTED)}: {concern.text}"
+        elif files := [who for who in concern.who if who not in shown]:
+            yield f"{_some(files, LISTED)}: {concern.text}"
     repaired = defaultdict(list)
     for record in records:
         for repair in record.result.repairs if record.result else ():
             repaired[repair].append(record.student)
-    yield from (f"{', '.join(who)}: {r}" for r, who in repaired.items() if needs_instructor(r))
-    routine = [repair for repair in repaired if not needs_instructor(repair)]
+    routine = [repair for repair in repaired if not isinstance(repair, Flag)]
     for repair in sorted(routine, key=lambda repair: -len(repaired[repair]))[:REPAIRS_LISTED]:
-        who = repaired[repair]
-        more = f" and {len(who) - 3} more" if len(who) > 3 else ""
-        yield f"{', '.join(who[:3])}{more}: {repair}"
+        yield f"{_some(repaired[repair], 3)}: {repair}"
     if len(routine) > REPAIRS_LISTED:
         yield "`qkv grade --json` lists the other routine repairs."
     if waiting := sum(r.needs_manual_grade and r.score is not None for r in records):
         yield f"Manual grades to give in the formgrader: {waiting} of {len(records)} submissions."
     if untimed := sum(bool(r.due and not r.timestamp and r.score is not None) for r in records):
         yield f"Counted as on time, for want of a timestamp: {untimed} of {len(records)}."
-    students = layout.students_with_work(course, records[0].assignment)
-    extensions = course.config.assignment(records[0].assignment).extensions
-    for name in sorted(extensions.keys() - students):
-        late = [r.student for r in records if r.days_late and r.student not in extensions]
-        hint = did_you_mean(name, late)
-        yield f"course.yaml gives `{name}` an extension, but no work has that id. {hint}".strip()
+    policy = Policy(course, name)
+    if policy.due and not course.config.assignment(name).due:
+        yield f"The due date is the gradebook's: {policy.on_the_clock(policy.due)}."
+
+
+def moves_of(run: Run) -> Iterator[str]:
+    """How a run ends that graded work again, or applied another policy."""
+    if not run.moves:
+        yield from [f"Marks that moved: none of {run.regraded} graded again."] * bool(run.regraded)
+        return
+    yield f"Marks that moved: {len(run.moves)}."
+    for move in run.moves:
+        parts = [f"{name} {_change(*pair, 'none')}" for name, pair in move.items.items()]
+        if move.penalty[0] != move.penalty[1]:
+            parts.append(f"late penalty {_change(*move.penalty, '')}")
+        total = _change(move.before, move.after, "no score")
+        most = "" if move.after is None else f" of {_number(move.max_score)}"
+        who = f"{move.assignment}, {labelled(move.student, move.name)}"
+        yield f"  {who}: {total}{most} ({_some(parts, 8)}), because {move.cause}."
 
 
 def left_out(course: Course, everything: bool) -> Iterator[str]:
@@ -121,10 +140,11 @@ def left_out(course: Course, everything: bool) -> Iterator[str]:
 
 
 def _totals(records: list[Record]) -> str:
-    scores = [record.score for record in records if record.score is not None]
-    parts = [f"{len(scores)} of {len(records)} scored"]
+    scored = sum(record.score is not None for record in records)
+    parts = [f"{scored} of {len(records)} scored"]
+    most, scores = on_one_scale(records)
     if scores:
-        parts.append(f"mean {_number(statistics.mean(scores))} / {_number(records[0].max_score)}")
+        parts.append(f"mean {_number(statistics.mean(scores))} / {_number(most)}")
         parts.append(f"median {_number(statistics.median(scores))}")
     if late := sum(record.days_late > 0 for record in records):
         parts.append(f"{late} late")
@@ -142,9 +162,19 @@ def _table(records: list[Record]) -> Table:
         days = f"{record.days_late} {'day' if record.days_late == 1 else 'days'} late"
         late = f"{days}, -{_number(record.penalty)}" if record.penalty else days
         who = Text(printable(labelled(record.student, record.name)))
-        table.add_row(who, score, late if record.days_late else "")
+        waits = record.needs_manual_grade and record.score is not None
+        notes = ["before your marks"] * waits + [late] * bool(record.days_late)
+        table.add_row(who, score, "; ".join(notes))
     return table
 
 
 def _number(value: float) -> str:
     return f"{round(value, 2):g}"
+
+
+def _some(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
+def _change(before: float | None, after: float | None, absent: str) -> str:
+    return " -> ".join(absent if one is None else _number(one) for one in (before, after))

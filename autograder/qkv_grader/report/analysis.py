@@ -3,11 +3,12 @@
 import re
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qkv.mistakes import Mistake
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
+from qkv_grader.course.editions import option_places
 from qkv_grader.course.source import grade_id, text_of
 from qkv_grader.gradebook.records import Record
 from qkv_grader.results import total
@@ -30,6 +31,11 @@ class ExerciseFigures:
     unattempted: int
     # Wrong answers for which no mistake could be named.
     unexplained: int
+
+    @property
+    def asked(self) -> int:
+        """How many had it in their edition."""
+        return self.passed + self.wrong + self.unattempted
 
 
 @dataclass(frozen=True)
@@ -61,12 +67,20 @@ class QuestionFigures:
         return wrong[0] if wrong else None
 
 
-def papers_of(records: list[Record]) -> dict[str, dict[str, Item]]:
-    return {
-        record.student: {item.id: item for item in record.result.items}
-        for record in records
-        if record.result and record.result.status == "graded"
-    }
+def papers_of(
+    records: list[Record], assignment: Assignment | None = None
+) -> dict[str, dict[str, Item]]:
+    """With `assignment`, chosen options have the numbers that they have there."""
+    now = {question.id: question for question in assignment.questions} if assignment else {}
+    papers = {}
+    for record in records:
+        if record.result and record.result.status == "graded":
+            papers[record.student] = items = {item.id: item for item in record.result.items}
+            for had in record.paper.questions if record.paper else ():
+                if had.id in now and (chosen := items[had.id].chosen):
+                    places = option_places(had.options, now[had.id].options)
+                    items[had.id] = replace(items[had.id], chosen=[places[n - 1] for n in chosen])
+    return papers
 
 
 def histogram(scores: list[float], max_score: float) -> list[int]:
@@ -80,7 +94,7 @@ def histogram(scores: list[float], max_score: float) -> list[int]:
 def exercise_figures(assignment: Assignment, papers: Papers) -> list[ExerciseFigures]:
     sections, figures = _sections(assignment), []
     for name in [*(exercise.name for exercise in assignment.exercises), *assignment.own_tests]:
-        items = [paper[name] for paper in papers]
+        items = [paper[name] for paper in papers if name in paper]
         statuses = Counter(item.status for item in items)
         wrong = [item for item in items if item.status not in ("passed", "unattempted")]
         figures.append(
@@ -117,7 +131,8 @@ def mistake_figures(papers: dict[str, dict[str, Item]]) -> list[MistakeFigures]:
 
 
 def question_figures(question: Question, papers: Papers) -> QuestionFigures:
-    answers = [(paper[question.id], paper) for paper in papers if paper[question.id].chosen]
+    asked = [(paper[question.id], paper) for paper in papers if question.id in paper]
+    answers = [(item, paper) for item, paper in asked if item.chosen]
     right = [float(item.status == "passed") for item, _ in answers]
     rest = [round(total(list(paper.values())) - item.score, 4) for item, paper in answers]
     varies = len(set(right)) > 1 and len(set(rest)) > 1

@@ -9,8 +9,9 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.layout import students_with_work, uses_engine
-from qkv_grader.gradebook.needs_instructor import Concern, final_score, find_concerns
+from qkv_grader.gradebook.needs_instructor import Concern, find_concerns
 from qkv_grader.gradebook.records import class_records
+from qkv_grader.gradebook.scores import on_one_scale
 from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
 from qkv_grader.report.rendering import render
@@ -88,24 +89,25 @@ def write_report(
 def read_chapter(course: Course, assignment_id: str) -> Chapter:
     assignment = course.assignment(assignment_id)
     records = class_records(course, assignment_id)
-    papers = analysis.papers_of(records)
+    papers = analysis.papers_of(records, assignment)
+    max_score, scores = on_one_scale(records)
     exercises = analysis.exercise_figures(assignment, list(papers.values()))
     questions = [analysis.question_figures(q, list(papers.values())) for q in assignment.questions]
     topics = [Topic(one.answered - one.right, question=one) for one in questions]
     for exercise in exercises:
         name = exercise.name
-        alone = {student: {name: paper[name]} for student, paper in papers.items()}
+        alone = {student: {name: paper[name]} for student, paper in papers.items() if name in paper}
         commonest = tuple(analysis.mistake_figures(alone)[:2])
         topics.append(Topic(exercise.wrong + exercise.unattempted, exercise, commonest))
     topics = [one for one in topics if one.students >= max(1, WORTH_TEACHING * len(papers))]
     return Chapter(
         assignment_id,
         assignment.title,
-        records[0].max_score,
+        max_score,
         submitted=len(records),
         graded=len(papers),
         late=sum(record.days_late > 0 for record in records),
-        scores=[score for score in map(final_score, records) if score is not None],
+        scores=scores,
         dropped=records[0].dropped,
         exercises=exercises,
         mistakes=analysis.mistake_figures(papers),

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from qkv_grader.course import Course, stock_course
+from qkv_grader.course import Course, editions, stock_course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import transaction
-from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.gradebook.database import transaction as transaction
+from qkv_grader.gradebook.posting import post
 from qkv_grader.publish.build import build_course
 from qkv_grader.terminal import printable
 from qkv_grader.upgrade.display import describe_moves, describe_plan
@@ -55,12 +55,12 @@ def _show(course: Course, plan: Plan) -> None:
 def _apply(course: Course, plans: list[Plan]) -> None:
     backup = _back_up(course, plans)
     for plan in plans:
+        editions.remember_earlier(course.assignment(plan.assignment))
         plan.write_into(course.root)
     upgraded, ids = Course(course.root), [plan.assignment for plan in plans]
     build_course(upgraded, ids)
-    with transaction(upgraded) as db:
-        for name in ids:
-            sync_structure(db, upgraded, name)
+    for name in ids:
+        post(upgraded, name)
     place = backup.relative_to(course.root).as_posix()
     print(f"\nUpgraded {', '.join(ids)}. What was replaced is in {place}/.")
     if any(plan.declined for plan in plans):

@@ -4,17 +4,18 @@ import contextlib
 import io
 import os
 import shutil
+import sqlite3
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from qkv_grader.course import Course
 from qkv_grader.course.config import CONFIG_FILE
-from qkv_grader.course.editions import EDITIONS
+from qkv_grader.course.editions import EDITIONS, remember_earlier
 from qkv_grader.engine import Engine, Job
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import transaction
+from qkv_grader.gradebook.database import reading
 from qkv_grader.gradebook.records import Record
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.publish.build import build_course
@@ -60,6 +61,7 @@ def _moves(root: Path, plan: Plan) -> list[Move]:
     except UserError:
         # The upgrade may be what mends it. Nobody has a mark that could move.
         before = {}
+    remember_earlier(Course(root).assignment(plan.assignment))
     plan.write_into(root)
     upgraded = Course(root)
     build_course(upgraded, [plan.assignment])
@@ -83,8 +85,11 @@ def _copy(course: Course, assignment_id: str, root: Path) -> None:
     elif students:
         (root / "submitted").symlink_to(course.root / "submitted")
     if (course.root / layout.GRADEBOOK_FILE).is_file():
-        with transaction(course):
-            shutil.copyfile(course.root / layout.GRADEBOOK_FILE, root / layout.GRADEBOOK_FILE)
+        with (
+            reading(course) as db,
+            contextlib.closing(sqlite3.connect(root / layout.GRADEBOOK_FILE)) as copy,
+        ):
+            db.backup(copy)
 
 
 def _records(course: Course, assignment_id: str) -> dict[str, Record]:

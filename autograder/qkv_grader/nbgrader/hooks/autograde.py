@@ -32,7 +32,7 @@ from qkv_grader.nbgrader.hooks import (
 )
 from qkv_grader.nbgrader.hooks.marker_copy import Disarm
 from qkv_grader.nbgrader.hooks.patches import Explained
-from qkv_grader.nbgrader.summary import Summary, remarks
+from qkv_grader.nbgrader.summary import Summary, moves_of, remarks
 from qkv_grader.submission.cells.document import read_document
 from qkv_grader.terminal import printable
 
@@ -141,6 +141,8 @@ def _in_engine(converter: Autograde, course: Course, ids: list[str]) -> list[str
         for line in remarks(course, records):
             log.warning("%s: %s", name, printable(line))
     log.info("Graded now: %d. Unchanged: %d.", run.graded, run.submissions - run.graded)
+    for line in moves_of(run):
+        (log.warning if run.moves else log.info)("%s", printable(line))
     return failures if summary.all_scored else [*failures, "Some work could not be graded."]
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import sys
 from collections.abc import Iterator
-from datetime import UTC
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from nbgrader.plugins import CsvExportPlugin
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.records import Record, Student, class_records, read_students
+from qkv_grader.gradebook.database import own_rows, reading
+from qkv_grader.gradebook.needs_instructor import find_concerns
+from qkv_grader.gradebook.records import Reader, Record, Student, read_students
 from qkv_grader.nbgrader.hooks import course_of
 from qkv_grader.spreadsheet import as_text
 from qkv_grader.terminal import printable
@@ -42,32 +44,56 @@ class CsvExport(CsvExportPlugin):
 
     def _rows(self, course: Course, gradebook: Gradebook) -> Iterator[list[Any]]:
         names, ids = set(map(str, self.assignment)), set(map(str, self.student))
-        records = {
-            name: {record.student: record for record in class_records(course, name)}
-            for name in course.assignment_ids
-            if (not names or name in names) and layout.uses_engine(course, name)
-        }
+        known = {assignment.name: assignment for assignment in gradebook.assignments}
+        ours = [name for name in course.assignment_ids if layout.uses_engine(course, name)]
         roster = read_students(course)
-        for assignment in gradebook.assignments:
-            name = assignment.name
+        for name in dict.fromkeys([*known, *ours]):
             if names and name not in names:
                 continue
             with_work = set(layout.students_with_work(course, name))
-            people = [roster.get(key, Student(key)) for key in with_work | roster.keys()]
-            for person in sorted(people, key=lambda p: (p.last_name, p.first_name, p.id)):
-                if ids and person.id not in ids:
-                    continue
-                if record := records.get(name, {}).get(person.id):
-                    timestamp, *scores = self._from_record(record)
-                else:
+            everyone = (roster.get(key, Student(key)) for key in with_work | roster.keys())
+            people = sorted(
+                (person for person in everyone if not ids or person.id in ids),
+                key=lambda person: (person.last_name, person.first_name, person.id),
+            )
+            if name in ours:
+                yield from self._lesson_rows(course, name, people, with_work)
+            elif self._is_set(course, known[name]):
+                for person in people:
                     timestamp, *scores = self._from_gradebook(
                         course, gradebook, name, person.id, person.id in with_work
                     )
-                who = (person.id, person.last_name, person.first_name, person.email)
-                yield [name, assignment.duedate, timestamp, *who, *scores, assignment.max_score]
+                    dates = (known[name].duedate, timestamp)
+                    yield [name, *dates, *_who(person), *scores, known[name].max_score]
+
+    def _is_set(self, course: Course, assignment: Any) -> bool:
+        """`qkv init` enters every lesson, and course.yaml says which of them the class does."""
+        with reading(course) as db:
+            lessons = own_rows(db, "qkv_source_v1")
+        if not any(notebook.id in lessons for notebook in assignment.notebooks):
+            return True
+        if assignment.submissions:
+            self._warn(assignment.name, "everyone", "course.yaml does not list it.")
+        return bool(assignment.submissions)
+
+    def _lesson_rows(
+        self, course: Course, name: str, people: list[Student], with_work: set[str]
+    ) -> Iterator[list[Any]]:
+        with reading(course) as db:
+            reader = Reader(db, course, name)
+        records = {one.id: reader.record(one.id) for one in people if one.id in with_work}
+        for concern in find_concerns(course, name, list(records.values())):
+            if not concern.blocks:
+                self._warn(name, ", ".join(concern.who), concern.text)
+        due = _in_utc(reader.policy.due)
+        for person in people:
+            record = records.get(person.id)
+            timestamp, *scores = self._from_record(record) if record else _NOT_HANDED_IN
+            most = record.max_score if record else reader.max_score
+            yield [name, due, timestamp, *_who(person), *scores, most]
 
     def _from_record(self, record: Record) -> tuple[Any, ...]:
-        timestamp = record.timestamp and record.timestamp.astimezone(UTC).replace(tzinfo=None)
+        timestamp = _in_utc(record.timestamp)
         if record.score is None:
             return timestamp, *self._blank(record.assignment, record.student, record.problem)
         if record.needs_manual_grade:
@@ -100,3 +126,11 @@ class CsvExport(CsvExportPlugin):
 
     def _warn(self, name: str, student: str, message: str) -> None:
         self.log.warning("%s", printable(f"{name}, {student}: {message}"))
+
+
+def _who(person: Student) -> tuple[str, ...]:
+    return person.id, person.last_name, person.first_name, person.email
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment else None

@@ -6,12 +6,13 @@ from typing import Any
 from nbgrader.preprocessors import SaveCells
 
 from qkv.language import KIT_FILE
-from qkv_grader.course import Course
+from qkv_grader.course import Course, editions
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import transaction
-from qkv_grader.gradebook.structure import sync_structure
+from qkv_grader.gradebook.policy import Policy
+from qkv_grader.gradebook.posting import post
 from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import kit_zip
+from qkv_grader.submission.editions.recognise import stamp
 
 
 class SaveEditedCells(SaveCells):
@@ -26,6 +27,9 @@ class SaveEditedCells(SaveCells):
             path = course.notebook_path(step, name).with_name(KIT_FILE)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(kit)
-        with transaction(course) as db:
-            sync_structure(db, course, name, prepared=nb)
+        post(course, name, prepared=nb)
+        for conflict in Policy(course, name).conflicts.values():
+            self.log.warning("%s: %s", name, conflict.for_instructor)
+        stamp(course.assignment(name), nb)
+        editions.remember(course.assignment(name))
         return nb, resources

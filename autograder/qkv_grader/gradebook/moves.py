@@ -1,0 +1,75 @@
+"""Whose marks a run has moved, and why."""
+
+from dataclasses import dataclass, field
+
+from qkv_grader.gradebook.entries import Entries
+from qkv_grader.gradebook.marks import Mark
+from qkv_grader.gradebook.records import Record
+
+
+@dataclass(frozen=True)
+class Regrade:
+    """What is known of a result before it is replaced."""
+
+    # Why it is graded again.
+    cause: str
+    scores: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class MovedMarks:
+    student: str
+    name: str
+    assignment: str
+    before: float | None
+    after: float | None
+    max_score: float
+    # An item's or a cell's automatic marks, before and after. None where it had or has none.
+    items: dict[str, tuple[float | None, float | None]]
+    penalty: tuple[float, float]
+    cause: str
+
+
+def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> MovedMarks | None:
+    """`posted` is the gradebook before the run. What a person has entered since is no move."""
+    if not record.result or not (regrade or posted.work):
+        return None
+    was = {name: row.auto_score for name, row in posted.grades.items()}
+    now = {name: mark.auto_score for name, mark in record.marks.items()}
+    items = _differing(was, now) if posted.work else {}
+    if regrade:
+        items = _differing(regrade.scores, {i.id: i.score for i in record.result.items}) or items
+    if not items and (not posted.work or posted.penalty == record.penalty):
+        return None
+    cause = regrade.cause if regrade else "the policy or the time of submission changed"
+    return MovedMarks(
+        record.student,
+        record.name,
+        record.assignment,
+        _total_before(record, posted, regrade),
+        record.score,
+        record.max_score,
+        items,
+        (posted.penalty, record.penalty),
+        cause,
+    )
+
+
+def _differing(
+    was: dict[str, float | None] | dict[str, float], now: dict[str, float | None] | dict[str, float]
+) -> dict[str, tuple[float | None, float | None]]:
+    pairs = {name: (was.get(name), now.get(name)) for name in {**was, **now}}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _total_before(record: Record, posted: Entries, regrade: Regrade | None) -> float | None:
+    if not posted.work:
+        return sum(regrade.scores.values()) if regrade and regrade.scores else None
+    marks = [
+        Mark(row.out_of, row.auto_score, row.manual_score, row.extra_credit)
+        for name, row in posted.grades.items()
+        if name in record.marks or name not in record.dropped
+    ]
+    if not any(mark.is_set for mark in marks):
+        return None
+    return round(sum(mark.score for mark in marks) - posted.penalty, 6)

@@ -1,0 +1,102 @@
+"""The formgrader's grading page, which by itself knows no late penalty, edition or notice."""
+
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from markupsafe import Markup
+from nbconvert.preprocessors import Preprocessor
+
+from qkv_grader.course import Course
+from qkv_grader.course.source import grade_id, nbgrader_of
+from qkv_grader.errors import UserError
+from qkv_grader.gradebook import layout
+from qkv_grader.gradebook.database import reading
+from qkv_grader.gradebook.needs_instructor import final_score
+from qkv_grader.gradebook.records import Reader, Record
+from qkv_grader.gradebook.scores import number
+from qkv_grader.gradebook.structure import source_digest
+
+# The server works the grade out again after each mark, so that the page does no sums of its own.
+_BANNER = Markup("""\
+<div id="qkv-grade"><div class="alert alert-{look}"><h4>{headline}</h4>{lines}</div></div>
+<script>
+$(document).on("finished_saving", () => $("#qkv-grade").load(location.href + " #qkv-grade > *"));
+</script>""")
+
+
+class ShowGrade(Preprocessor):
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        # Every HTML export from the course's folder comes by. Only the formgrader's has this.
+        if "submission_id" not in resources:
+            return nb, resources
+        root = Path(resources["metadata"]["path"]).parents[2]
+        name = resources["assignment_id"]
+        try:
+            course = Course(root)
+            if not layout.uses_engine(course, name):
+                return nb, resources
+            with reading(course) as db:
+                reader = Reader(db, course, name)
+            record = reader.record(resources["student"])
+        except UserError as error:
+            banner = _banner("danger", "The grade cannot be worked out", [str(error)])
+        else:
+            banner = _banner(*_headline(record), _lines(reader, record))
+            if record.result and resources["notebook_id"] == name:
+                _show_points(nb, record)
+        cell = nbformat.v4.new_raw_cell(banner, metadata={"raw_mimetype": "text/html"})
+        nb.cells.insert(0, cell)
+        return nb, resources
+
+
+def _banner(look: str, headline: str, lines: list[str]) -> str:
+    listed = Markup().join(Markup("<p>{}</p>").format(line) for line in lines)
+    return str(_BANNER.format(look=look, headline=headline, lines=listed))
+
+
+def _headline(record: Record) -> tuple[str, str]:
+    if record.score is None:
+        return "danger", "No score"
+    score = f"{number(record.score, 2)} / {number(record.max_score, 2)}"
+    if final_score(record) is None:
+        return "warning", f"Score so far: {score}"
+    return "info", f"Final score: {score}"
+
+
+def _lines(reader: Reader, record: Record) -> list[str]:
+    policy, lines = reader.policy, [record.problem]
+    if record.days_late and record.timestamp and record.due:
+        days = f"{record.days_late} {'day' if record.days_late == 1 else 'days'} late"
+        handed_in, due = map(policy.on_the_clock, (record.timestamp, record.due))
+        lines.append(f"{days}: handed in at {handed_in}, and due at {due}.")
+    if record.penalty:
+        penalty, points = number(record.penalty, 2), number(record.raw_score, 2)
+        lines.append(f"The late penalty takes {penalty} off {points} points.")
+    if record.dropped:
+        lines.append(f"Dropped: {', '.join(record.dropped)}.")
+    notices = [*record.notices, *filter(None, [policy.conflicts.get(None)])]
+    lines += [notice.for_instructor for notice in notices]
+    if record.penalty or record.dropped or record.left_out:
+        lines.append("This is the grade that is exported. The formgrader's lists show plain sums.")
+    if record.result and not _is_posted(reader, record):
+        lines.append("The boxes below may be out of date. Run `qkv grade` before you mark.")
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def _is_posted(reader: Reader, record: Record) -> bool:
+    rows = reader.book.entries[record.student].grades
+    return reader.book.source_digest == source_digest(reader.source) and all(
+        name in rows and rows[name].auto_score == mark.auto_score
+        for name, mark in record.marks.items()
+    )
+
+
+def _show_points(nb: Any, record: Record) -> None:
+    """The graded notebook has each cell's points as they were on the day that it was graded."""
+    for cell in nb.cells:
+        marks = nbgrader_of(cell)
+        if mark := record.marks.get(grade_id(cell)):
+            marks.update(points=mark.max_score, grade=not marks.get("task"))
+        elif marks.get("grade") or marks.get("task"):
+            marks["points"] = 0
