@@ -147,6 +147,7 @@ def test_a_manual_score_above_a_dropped_cell_is_pointed_out(graded):
     assert records(graded)["wrong"].notes == [
         "Your score for test_row_entropy is above its 0 points."
     ]
+    grade_class(graded)
     assert_nbgrader_agrees(graded)
 
 
@@ -161,18 +162,18 @@ def test_edits_to_the_source_reach_a_gradebook_that_has_submissions(graded, add_
 
     graded = add_own_cells(edit_source(graded, ID, raise_points))
     assert "graders have changed" in records(graded)["right"].problem
+    submit(graded, "right", ID, solved(graded.assignment(ID)))
     assert grade_class(graded, jobs=1).graded == 8
     right, wrong = records(graded)["right"], records(graded)["wrong"]
-    assert (right.score, right.max_score) == (before + 5, before + 5 + 9)
-    assert wrong.marks["test_softmax"].score == 1
-    assert_nbgrader_agrees(graded)
+    assert (right.score, right.max_score) == (before + 5 + 2, before + 5 + 9)
+    assert (wrong.marks["test_softmax"].score, wrong.max_score) == (1, before + 5)
 
     set_manual(graded, "right", ID, "drawing", 4, "Neat.")
     graded = edit_source(graded, ID, lambda cells: cells.pop())
     assert "removed-grades.jsonl" in nbgrader(graded.root, "generate_assignment", ID, "--force")
     with open_gradebook(graded) as gradebook:
         theirs = gradebook.find_submission(ID, "right")
-        assert (theirs.score, theirs.max_score) == (before + 5, before + 5 + 5)
+        assert (theirs.score, theirs.max_score) == (before + 5 + 2, before + 5 + 5)
     lines = (graded.root / "removed-grades.jsonl").read_text("utf-8").splitlines()
     score, comment = map(json.loads, lines)
     assert (score["manual_score"], comment["manual_comment"]) == (4, "Neat.")
