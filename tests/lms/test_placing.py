@@ -4,6 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from qkv_grader.course import Course
+from qkv_grader.feedback.keys import early_keys_warning
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.records import read_students
 from qkv_grader.lms.matching import NoMatch, people_for
@@ -207,6 +209,18 @@ def test_an_extension_follows_the_worksheet_though_the_files_are_the_same(course
     rows = granted("Submitted for grading") + worksheet([(8, "B", "", "", "-")])[1:]
     assert "withdrawn" in take({"B_8_assignsubmission_file/x.ipynb": "b"}, roster=rows)
     assert extensions(course) == {"s1@example.edu": None, "moodle-8": None}
+
+
+def test_one_who_has_an_extension_and_no_work_can_still_hand_in(course, take):
+    edit_config(course, lambda data: data["assignments"][0].update(release_explanations=True))
+    status = "No submission - Extension granted until: 31 January 2999, 8:00 PM"
+    rows = granted("Submitted") + worksheet([(8, "B", "", status, "-")])[1:]
+    assert "no work yet.\n    B (participant 8)" in take(ONE, roster=rows)
+    take(ONE)
+    assert "B (participant 8) until 2999-01-31" in early_keys_warning(Course(course.root), ID)
+    rows[2][3] = "No submission"
+    take(ONE, roster=rows)
+    assert not early_keys_warning(Course(course.root), ID)
 
 
 def test_a_group_has_its_members_longest_extension(course, take):

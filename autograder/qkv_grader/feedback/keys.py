@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from qkv_grader.course import Course
 from qkv_grader.gradebook.database import read_students
+from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.terminal import labelled
 
@@ -16,9 +17,10 @@ def early_keys_warning(course: Course, assignment_id: str) -> str:
     policy, now = Policy(course, assignment_id), datetime.now(UTC)
     names = {key: student.name for key, student in read_students(course).items()}
     dates = {labelled(s, names.get(s, "")): policy.due_for(s) for s in sorted(policy.extensions)}
+    awaited = read_ledger(course, assignment_id).awaited
     still_open = [
         f"{who} until {(due + policy.late.grace).astimezone(course.config.zone):%Y-%m-%d %H:%M %Z}"
-        for who, due in [("the whole class", policy.due), *dates.items()]
+        for who, due in [("the whole class", policy.due), *dates.items(), *awaited.items()]
         if due and due + policy.late.grace > now
     ]
     if not still_open:

@@ -37,6 +37,8 @@ class Ledger(BaseModel):
     students: dict[str, Entry] = {}
     # For the LMS's last download and for each plain folder, why each file was left out.
     unplaced: dict[str, dict[str, str]] = {}
+    # The LMS's extensions of those who have handed nothing in, by the LMS's name for each.
+    awaited: dict[str, AwareDatetime] = {}
 
 
 def imports_folder(course: Course, assignment_id: str) -> Path:

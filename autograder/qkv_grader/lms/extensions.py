@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
 from qkv_grader.gradebook.ledger import Entry, Ledger
@@ -9,16 +10,24 @@ from qkv_grader.lms.identity import Identity
 from qkv_grader.lms.matching import NoMatch, people_for
 from qkv_grader.lms.roster import Person, Roster
 
-# For each student, the extension in each of their rows. A group has several rows.
-Granted = dict[str, list[datetime | None]]
+
+@dataclass
+class Granted:
+    # For each student with work, the extension in each of their rows. A group has several.
+    by_student: dict[str, list[datetime | None]]
+    awaited: dict[str, datetime]
 
 
 def read_extensions(
     roster: Roster | None, identities: list[Identity], ledger: Ledger, zone: tzinfo
 ) -> Granted:
     """Also for earlier work that this download lacks. A row with no status says nothing."""
-    if roster is None or roster.kind != "moodle":
-        return {}
+    if (
+        roster is None
+        or roster.kind != "moodle"
+        or not any(one.status for one in roster.people.values())
+    ):
+        return Granted({}, ledger.awaited)
     rows: dict[str, list[Person]] = {}
     for student, entry in ledger.students.items():
         # Only a participant id shows that the worksheet is this assignment's.
@@ -26,11 +35,19 @@ def read_extensions(
             with contextlib.suppress(NoMatch):
                 rows[student] = people_for(roster, student, entry)
     rows |= {identity.student: list(identity.people) for identity in identities}
-    return {
-        student: [roster.extension_of(person, zone) for person in people]
+    dates = {person: roster.extension_of(person, zone) for person in roster.people.values()}
+    by_student = {
+        student: [dates[person] for person in people]
         for student, people in rows.items()
         if any(person.status for person in people)
     }
+    with_work = {person for people in rows.values() for person in people}
+    awaited = {
+        f"{person.name} (participant {person.id})".lstrip(): date
+        for person, date in dates.items()
+        if date and person not in with_work
+    }
+    return Granted(by_student, awaited)
 
 
 def record_extension(entry: Entry, dates: list[datetime | None], zone: tzinfo) -> Iterator[str]:

@@ -66,9 +66,13 @@ def import_download(
             for identity in identities:
                 placer.place(identity, moments.get(identity.student))
             # An older download comes with an older worksheet.
-            for student in sorted(granted.keys() & ledger.students.keys() - set(outcome.older)):
-                changes = record_extension(ledger.students[student], granted[student], zone)
-                outcome.notes += [(student, change) for change in changes]
+            for student in sorted(
+                granted.by_student.keys() & ledger.students.keys() - set(outcome.older)
+            ):
+                entry, dates = ledger.students[student], granted.by_student[student]
+                outcome.notes += [(student, text) for text in record_extension(entry, dates, zone)]
+            ledger.awaited = granted.awaited
+            outcome.notes += [(who, "Has an extension, and no work yet.") for who in ledger.awaited]
         finally:
             ledger.unplaced[source.name if layout == "plain" else "LMS"] = outcome.unplaced
             write_ledger(course, assignment_id, ledger)
