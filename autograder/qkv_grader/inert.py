@@ -59,7 +59,8 @@ def inert_markdown(
         hazard = hazards[int(mark[1])]
         if mark[1] in verbatim:
             return hazard[0]
-        return _picture(hazard, attachments or {}, shown) or _escaped(hazard[0])
+        picture = _picture(hazard, attachments or {}, shown)
+        return picture or _ENTITIES.get(hazard[0]) or _escaped(hazard[0])
 
     result = _MARKED.sub(unmask, masked)
     if any(_is_active(token, shown) for token in _tokens(result)):
