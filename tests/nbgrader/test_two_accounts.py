@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from qkv_grader.gradebook.database import Student, save_students
 from support.lms import ID, NO_ROOT, small_course, work
 from support.pages import configure_nbgrader, page_path
 
@@ -35,6 +36,7 @@ def test_work_and_feedback_cross_the_exchange(server):
     setting = f"c.Exchange.root = {str(exchange)!r}\nc.CourseDirectory.course_id = 'qkv'\n"
     course = small_course(instructor.home / "course")
     configure_nbgrader(course)
+    save_students(course, [Student("student-001")])
     for folder in (course.root, student.home):
         with (folder / "nbgrader_config.py").open("a", encoding="utf-8") as config:
             config.write(setting)

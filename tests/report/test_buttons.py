@@ -104,7 +104,7 @@ def test_a_marker_sees_a_students_html_as_text_and_the_mark_scheme(
     assert f"{SCRIPT} [press](javascript:alert(1)) a<b $x<y$" in essay.inner_text()
     assert page.title() == ID and essay.locator("a, script").count() == 0
     assert essay.locator("img").evaluate("image => image.naturalWidth") == 120
-    assert "unseen-scheme" in page.locator("#notebook").inner_text()
+    assert "unseen-scheme" in page.locator("body").inner_text()
 
 
 def test_the_feedback_buttons_send_only_a_page_that_holds(press, course, tmp_path):

@@ -11,10 +11,10 @@ import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
-from qkv_grader.places import KIT, PACKAGE, stock_lessons
+from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
 
 # Large, and of no use to the exchange or to a lesson in NumPy.
-LEFT_OUT = """torch* nvidia* triton* transformers* playwright* mypy* *__mypyc* ruff* sympy* pip*
+LEFT_OUT = """torch* nvidia* triton* transformers* playwright* mypy* ruff* sympy* pip*
     distributed* dask* jupyterlab notebook debugpy* test config-3* *.pth"""
 # nbgrader asks the password file for names, and these uids are not in it.
 NAMES = """\
@@ -87,6 +87,8 @@ def _copy_python(prefix, start_up):
     _copy_tree(Path(sys.prefix, "share/jupyter/nbconvert"), prefix / "share/jupyter/nbconvert")
     for package in (KIT, PACKAGE, stock_lessons()):
         _copy_tree(package, prefix / "project" / "autograder" / package.name)
+    _copy_tree(stock_root() / "source", prefix / "project" / "source")
+    _copy_file(stock_root() / "course.yaml", prefix / "project" / "course.yaml")
     (packages / "project.pth").write_text(
         f"{prefix / 'project' / 'autograder'}\n{prefix / 'start-up'}\nimport account_names\n",
         encoding="utf-8",

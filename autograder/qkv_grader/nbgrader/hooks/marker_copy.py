@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.preprocessors import Preprocessor
+from nbgrader.preprocessors import NbGraderPreprocessor
 
 from qkv_grader.course.source import Cell, is_our_test
 from qkv_grader.nbgrader.annotate import DISARMED, NOTICE_ID
 from qkv_grader.nbgrader.marker_copy import add_mark_schemes, disarm
 
 
-class Disarm(Preprocessor):
+class Disarm(NbGraderPreprocessor):
     """For nbgrader's autograder, its feedback page and the formgrader's grading page."""
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
