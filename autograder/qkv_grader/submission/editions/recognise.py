@@ -1,6 +1,7 @@
 """Which edition a file is, by the lines that it has. No metadata is needed, and none believed."""
 
 import re
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,8 @@ from qkv_grader.submission.editions.paper import Paper
 
 STAMP = re.compile(r"\n{0,2}<!-- edition [0-9a-f]{16} -->")
 
+_CONTEXT_LINES = 8
+_OPTION = re.compile(r"\d\. ")
 _NAMED = re.compile(r"(?:(?:def|class) +)?(\w+) *[=(:]")
 
 
@@ -49,8 +52,19 @@ def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
 
 def lines_of(texts: Iterable[str]) -> set[str]:
     """Alike in a notebook and in a script that quotes it. Each name that is set counts as one."""
-    lines = {line.strip('#" \t') for text in texts for line in text.split("\n")}
-    return lines | {found[1] for line in lines if (found := _NAMED.match(line))}
+    found = set()
+    for text in texts:
+        above: deque[str] = deque(maxlen=_CONTEXT_LINES)
+        for line in filter(None, (line.strip('#" \t') for line in text.split("\n"))):
+            found.add(line)
+            if named := _NAMED.match(line):
+                found.add(named[1])
+            if _OPTION.match(line):
+                # Two questions may have the same options, so each also counts with its question.
+                found.update(f"{earlier}\n{line}" for earlier in above)
+            else:
+                above.append(line)
+    return found
 
 
 def stamp(source: Assignment, notebook: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from qkv.checking.quiz_answers import read_answer
 from qkv.language import tr
-from qkv_grader.course import Assignment
+from qkv_grader.course import Assignment, Question
 from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.draft import Draft, listing
 from qkv_grader.submission.cells.template import Role, template_of
@@ -77,8 +77,9 @@ def doubts(
 
 
 def _from_another_edition(paper: Paper, lines: set[str]) -> Iterator[str]:
-    def is_shown(options: list[str]) -> bool:
-        return lines_of(f"{number}. {text}" for number, text in enumerate(options, 1)) <= lines
+    def is_shown(asked: Question) -> bool:
+        options = (f"{number}. {text}" for number, text in enumerate(asked.options, 1))
+        return lines_of(["\n".join([asked.text, *options])]) <= lines
 
     for question in paper.assignment.questions:
         others = (
@@ -87,5 +88,5 @@ def _from_another_edition(paper: Paper, lines: set[str]) -> Iterator[str]:
             for other in edition.assignment.questions
             if other.id == question.id and other.key != question.key
         )
-        if not is_shown(question.options) and any(is_shown(other.options) for other in others):
+        if not is_shown(question) and any(map(is_shown, others)):
             yield question.id
