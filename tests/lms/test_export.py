@@ -220,3 +220,19 @@ def test_a_given_encoding_is_read_and_written(course):
     said = qkv(course, "export", "--into", sheet, "-o", output, "--encoding", "cp1250", code=1)
     assert "read as cp1250, which gives 'Žák, Jiří'" in said
     assert output.read_bytes() == sheet.read_bytes().replace(b"4.50,,", b"4.50,7.00,")
+
+
+def test_moodles_extension_decides_the_penalty(course, tmp_path):
+    def policy(data):
+        data["late"] = {"penalty_per_day": "10%"}
+        data["assignments"][0].update(due="2026-04-17 23:59")
+
+    course = edit_config(course, policy)
+    files = {"Student One_1_assignsubmission_file/x.ipynb": work(course, row_norms=NO_ROOT)}
+    until = "Submitted for grading - Extension granted until: {} April 2026, 11:59 PM".format
+    # The work has 3 of 10 points, and came on the second day after the due date.
+    for status, grade in {until(19): "3.00", until(18): "2.00", "Submitted - late": "1.00"}.items():
+        rows = worksheet([(1, "Student One", "", status, "Sunday, 19 April 2026, 11:59 PM")])
+        sheet = write_csv(tmp_path / "w.csv", rows)
+        qkv(course, "import", make_zip(tmp_path / "d.zip", files), "-a", ID, "--roster", sheet)
+        assert fill(course, rows)[1][1][MOODLE_GRADE] == grade
