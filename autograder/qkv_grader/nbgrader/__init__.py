@@ -16,10 +16,12 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
     # configuration by going on without it, which would run students' code unconfined.
     c.Autograde.exporter_class = f"{_HOOKS}.autograde.EngineExporter"
     c.GenerateFeedback.exporter_class = f"{_HOOKS}.feedback.FeedbackExporter"
-    c.HTMLExporter.preprocessors = [f"{_HOOKS}.formgrader.ShowGrade"]
+    c.HTMLExporter.preprocessors = [
+        f"{_HOOKS}.marker_copy.Disarm",
+        f"{_HOOKS}.formgrader.ShowGrade",
+    ]
     c.ExportApp.plugin_class = f"{_HOOKS}.export.CsvExport"
     c.ExchangeFactory.release_feedback = f"{_HOOKS}.release_feedback.ReleaseFeedback"
-    c.HTMLExporter.preprocessors = [f"{_HOOKS}.marker_copy.Disarm"]
     c.GenerateAssignment.exporter_class = f"{_HOOKS}.markers.CheckingExporter"
     c.GenerateAssignment.preprocessors = [
         "nbgrader.preprocessors.IncludeHeaderFooter",
