@@ -13,8 +13,10 @@ import pytest
 
 from qkv.language import use_language
 from qkv_grader.demo.synthetic import synthetic_class
+from qkv_grader.flags import Flag
 from qkv_grader.lms.gradescope import bundle
 from qkv_grader.lms.gradescope.run import grade_submission
+from qkv_grader.results import Result
 from support.courses import edit_config, make_course, run, submit
 from support.lms import ID, NO_ROOT, qkv, small_course, work
 
@@ -98,6 +100,17 @@ def small(tmp_path):
     course = edit_config(course, lambda data: data["assignments"][0].update(drop=["q_several"]))
     yield course, unpack(course, ID, tmp_path / "autograder")
     use_language(None)
+
+
+def test_a_student_is_shown_only_their_side_of_a_flag(small, monkeypatch):
+    course, root = small
+    repairs = [Flag("a", "staff-only", "Told."), Flag("b", "staff-only"), "Routine."]
+    result = Result("", None, ID, "graded", repairs=repairs)
+    monkeypatch.setattr("qkv_grader.lms.gradescope.run._grade", lambda *_: result)
+    hand_in(root, work(course), "2026-04-01T00:00:00Z")
+    grade_submission(root)
+    output = results_in(root)["output"]
+    assert output.endswith("Told.\nRoutine.") and "staff-only" not in output
 
 
 def test_private_graders_policy_and_what_students_see(small):

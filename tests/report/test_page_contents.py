@@ -16,7 +16,7 @@ from qkv_grader.flags import Flag
 from qkv_grader.gradebook.notices import Notice
 from qkv_grader.gradebook.records import class_records
 from support.courses import copy_course, edit_config, open_gradebook, set_manual, submit
-from support.lms import ID, RIGHT, qkv, work
+from support.lms import ID, RIGHT, make_zip, qkv, work
 from support.notebooks import position, with_cell
 from support.pages import parsed, png, text_in
 
@@ -113,7 +113,7 @@ def test_an_unclear_time_is_given_as_the_cause(course):
     assert "last Tuesday" in qkv(course, "feedback", code=1)
     page = parsed(course, "weak-0")
     assert page.select_one("#total").text == "Not final yet"
-    assert re.search(r"time|when", text_in(page.select_one("#remarks")))
+    assert "time at which you handed this in is unclear" in text_in(page.select_one("#remarks"))
 
 
 def test_only_the_students_side_of_notices_and_flags_is_shown(course):
@@ -155,3 +155,10 @@ def test_a_moodle_zip_comes_with_what_to_tick_and_check(course):
         assert words in said
     (course.root / "imports" / ID / "record.json").unlink()
     assert "Moodle" not in qkv(course, "feedback", code=1)
+
+
+def test_a_page_that_moodle_has_no_place_for_is_listed(course, tmp_path):
+    files = {"Default group_assignsubmission_file/x.ipynb": work(course)}
+    qkv(course, "import", make_zip(tmp_path / "download.zip", files), "-a", ID)
+    qkv(course, "grade", "--jobs", 1, code=1)
+    assert "Moodle's download gave no id" in qkv(course, "feedback", code=1)

@@ -19,7 +19,7 @@ def early_keys_warning(course: Course, assignment_id: str) -> str:
     dates = {labelled(s, names.get(s, "")): policy.due_for(s) for s in sorted(policy.extensions)}
     awaited = read_ledger(course, assignment_id).awaited
     still_open = [
-        f"{who} until {(due + policy.late.grace).astimezone(course.config.zone):%Y-%m-%d %H:%M %Z}"
+        f"{who} until {policy.on_the_clock(due + policy.late.grace)}"
         for who, due in [("the whole class", policy.due), *dates.items(), *awaited.items()]
         if due and due + policy.late.grace > now
     ]

@@ -34,9 +34,10 @@ def _contents(course: Course, assignment: Assignment, record: Record) -> dict[st
     work = read_work(course, paper, record)
     parts = Parts(assignment, paper, record, work)
     listed, quiz_notes = parts.listed(), parts.quiz_notes()
-    questions = [part for part in listed if part.question]
-    change = round(adjustment(record, parts.scores), 2) if record.score is not None else 0
-    if change and questions:
+    asked = {question.id for question in (*paper.questions, *assignment.questions)}
+    questions = [part for part in listed if part.id in asked]
+    change = round(adjustment(record, parts.scores), 2) if final_score(record) is not None else 0
+    if change and paper.questions and result.items:
         text = tr("Your instructor's marks add {points} to the points listed here.")
         quiz_notes.append(text.format(points=signed(change)))
     return {
@@ -46,7 +47,7 @@ def _contents(course: Course, assignment: Assignment, record: Record) -> dict[st
         "headline": _headline(record, result),
         "remarks": _remarks(course, record, result),
         "repairs": told_to_student(result.repairs),
-        "exercises": [part for part in listed if not part.question],
+        "exercises": [part for part in listed if part.id not in asked],
         "questions": questions,
         "quiz_notes": quiz_notes,
         "figures": _figures(paper),
@@ -69,12 +70,9 @@ def _remarks(course: Course, record: Record, result: Result) -> list[str]:
         by_hand = tr("Your file could not be graded automatically, so it is marked by hand.")
         # The cause may ask for the file again, which is past once a person has taken over.
         remarks.append(by_hand if _is_marked_by_hand(record) else result.message)
-    notices = [n.for_student for n in record.notices if n.for_student not in ("", result.message)]
-    remarks += notices
+    remarks += filter(None, (notice.for_student for notice in record.notices))
     if record.score is None:
         remarks.append(tr("This is not a score of 0. Ask your instructor what to do next."))
-    elif record.needs_manual_grade and not notices:
-        remarks.append(tr("Your instructor has still to mark some of your answers."))
     if final_score(record) is not None and record.penalty and record.timestamp and record.due:
         late = tr(
             "You handed this in at {submitted}, and it was due at {due}. "
@@ -96,7 +94,7 @@ def _is_marked_by_hand(record: Record) -> bool:
 def _figures(paper: Assignment) -> dict[str, ShownCell]:
     """For each question, the cell that holds its pictures."""
     cells = {grade_id(cell): cell for cell in paper.notebook["cells"]}
-    asked = {q.id: cells.get(f"ask_{q.id.removeprefix('q_')}", {}) for q in paper.questions}
+    asked = {q.id: cells.get(q.ask_id, {}) for q in paper.questions}
     return {
         name: ShownCell("", False, attachments=cell.get("attachments", {}))
         for name, cell in asked.items()

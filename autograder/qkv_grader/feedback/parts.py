@@ -58,7 +58,7 @@ class Parts:
     def quiz_notes(self) -> list[str]:
         """The gradebook has one mark for the whole quiz, which no question's part can show."""
         mark = self._record.marks.get(QUIZ_ID)
-        if mark is None or not mark.is_set:
+        if mark is None or not mark.is_set or mark.needs_person:
             return []
         notes = []
         if mark.manual_score not in (None, mark.auto_score):
@@ -74,8 +74,7 @@ class Parts:
         part = Part(name, "open", "", comment=record.comments.get(name, ""), cell=cell)
         part = replace(part, answer=cell.text, is_code=cell.is_code) if cell else part
         if name in record.left_out:
-            note = tr("Your copy of the notebook did not have this, so it is left out.")
-            return Part(name, "open", tr("Does not count"), comment=part.comment, notes=[note])
+            return Part(name, "open", tr("Does not count"), comment=part.comment)
         part = replace(
             part,
             message=self._message(name, item),
@@ -88,6 +87,8 @@ class Parts:
             return replace(part, verdict=tr("Does not count"))
         if name not in self.scores:
             return replace(part, verdict=tr("Not marked yet") if most else "")
+        if mark and mark.needs_person:  # It was given to earlier work, or out of other points.
+            return replace(part, verdict=tr("Not final yet"))
         earned = self.scores[name] - (mark.extra_credit if mark else 0)
         look = "right" if earned >= most - 1e-6 else "partly" if earned > 1e-6 else "wrong"
         return replace(

@@ -4,7 +4,7 @@ import html
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,13 @@ from qkv_grader import pictures
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
 from qkv_grader.errors import UnreadableSubmission
+from qkv_grader.feedback.handed_out import handed_out
 from qkv_grader.gradebook import layout
 from qkv_grader.gradebook.records import Record
 from qkv_grader.inert import inert_markdown
 from qkv_grader.submission import find_submission
 from qkv_grader.submission.cells.document import SubmittedCell, plots_of, read_document
-from qkv_grader.submission.cells.template import template_of
+from qkv_grader.submission.editions.recognise import STAMP
 
 MAX_CODE_CHARACTERS = 20_000
 
@@ -77,9 +78,9 @@ def read_work(course: Course, paper: Assignment, record: Record) -> Work:
 
 
 def _add_lesson(work: Work, paper: Assignment, folder: Path, cells: list[SubmittedCell]) -> None:
-    template = template_of(paper)
-    prose = {"", *template.translations}
-    cells = [cell for cell in cells if cell.text.strip() not in prose]
+    given = handed_out(paper)
+    cells = [replace(cell, text=STAMP.sub("", cell.text)) for cell in cells]
+    cells = [cell for cell in cells if cell.kind == "code" or cell.text.strip() not in given]
     for cell in _cells_in(folder / f"{paper.id}.ipynb"):
         if not nbgrader_of(cell).get("solution"):
             continue
@@ -91,8 +92,8 @@ def _add_lesson(work: Work, paper: Assignment, folder: Path, cells: list[Submitt
             own.plots = own.plots or graded.plots
             graded = own
         work.answers[grade_id(cell)] = _shown(graded, folder)
-    given = {text.strip() for slot in template.slots for text in (slot.text, text_of(slot.source))}
-    work.others = [_shown(cell, folder) for cell in cells if cell.text.strip() not in given]
+    others = (cell for cell in cells if cell.text.strip() and cell.text.strip() not in given)
+    work.others = [_shown(cell, folder) for cell in others]
 
 
 def _is_same(handed_in: SubmittedCell, graded: SubmittedCell) -> bool:

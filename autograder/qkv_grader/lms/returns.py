@@ -18,8 +18,7 @@ def returns_notebook(entry: Entry | None) -> bool:
 
 def return_name(entry: Entry, assignment_id: str) -> str | None:
     """Where the LMS looks for this student's feedback in a zip, if anywhere."""
-    # The default group's folder has no id.
-    if entry.layout == "moodle" and (match := MOODLE.search(entry.files[0])) and match["id"]:
+    if entry.layout == "moodle" and (match := MOODLE.search(entry.files[0])):
         # Versions before 4.1 need the last underscore, and later ones allow it.
         folder = f"{match['name']}_{match['id']}_assignsubmission_file_"
         return f"{folder}/{assignment_id}-feedback.html"

@@ -9,11 +9,11 @@ from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
+from qkv_grader.feedback.handed_out import handed_out
 from qkv_grader.gradebook.policy import graded_items
 from qkv_grader.nbgrader.marker_copy import add_mark_schemes, disarm
 from qkv_grader.results import Result
 from qkv_grader.submission.cells.release import released_text
-from qkv_grader.submission.cells.template import template_of
 
 NOTICE_ID = "qkv-notice"
 # In a notebook's metadata: that the student's HTML in it is text.
@@ -35,7 +35,7 @@ def marked_notebook(
             output = {"output_type": "stream", "name": "stdout", "text": text}
             cell["outputs"] = [*cell.get("outputs", []), output]
     cells = [cell for cell in notebook["cells"] if cell.get("id") != NOTICE_ID]
-    disarm(cells, _given(assignment))
+    disarm(cells, handed_out(assignment))
     add_mark_schemes(cells, assignment.notebook["cells"])
     if result.repairs:
         cells.insert(0, notice(tr("Your file was repaired before grading."), result.repairs))
@@ -74,13 +74,6 @@ def notice(heading: str, lines: list[str], cell_id: str = NOTICE_ID) -> Cell:
     items = items.replace("$", "&#36;").replace("\\", "&#92;")
     source = f'<div class="alert alert-warning"><b>{heading}</b><ul>{items}</ul></div>'
     return {"id": cell_id, "cell_type": "markdown", "metadata": {}, "source": source}
-
-
-def _given(assignment: Assignment) -> list[Cell]:
-    """The source's cells, and its prose in each language that a student may have had it in."""
-    translations = template_of(assignment).translations.items()
-    translated = [{**slot.source, "source": text} for text, slot in translations]
-    return [*translated, *assignment.notebook["cells"]]
 
 
 def _line(item: Item) -> str:

@@ -2,34 +2,31 @@
 
 import copy
 import re
+from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from qkv_grader import pictures
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
 from qkv_grader.feedback.rendering import fenced
 from qkv_grader.inert import inert_markdown
-from qkv_grader.submission.cells.release import released_text
+from qkv_grader.submission.editions.recognise import STAMP
 
 _NAME = re.compile(r"[\w.:-]+")
 
 
-def disarm(cells: list[Cell], source_cells: list[Cell]) -> None:
-    """Only a cell that is the instructor's word for word keeps its HTML and its links."""
-    given = {
-        text.strip(): cell
-        for cell in source_cells
-        for text in (text_of(cell), released_text(cell))
-        if cell["cell_type"] != "code"
-    }
+def disarm(cells: list[Cell], given: Mapping[str, Cell]) -> None:
+    """Only a cell whose text is among the instructor's, `given`, keeps its HTML and its links."""
     for index, cell in enumerate(cells):
         _plain_names(cell, index)
         if cell["cell_type"] == "code":
             cell["outputs"] = list(map(_inert_output, cell.get("outputs", [])))
             continue
         text, attachments = text_of(cell), cell.pop("attachments", None) or {}
-        own = given.get(text.strip())
+        own = given.get(STAMP.sub("", text).strip())
         if own and own["cell_type"] == cell["cell_type"]:
-            attachments = {k: v for k, v in own.get("attachments", {}).items() if k in text}
+            shown = text + unquote(text)
+            attachments = {k: v for k, v in own.get("attachments", {}).items() if k in shown}
         elif cell["cell_type"] == "markdown":
             cell["source"], attachments = inert_markdown(text, attachments)
         else:
@@ -43,8 +40,7 @@ def disarm(cells: list[Cell], source_cells: list[Cell]) -> None:
 def add_mark_schemes(cells: list[Cell], source_cells: list[Cell]) -> None:
     tasks = {grade_id(cell): cell for cell in source_cells if nbgrader_of(cell).get("task")}
     for cell in cells:
-        task = tasks.get(grade_id(cell))
-        if task and released_text(task).split() == released_text(cell).split():
+        if task := tasks.get(grade_id(cell)):
             cell["source"] = text_of(task)
             if task.get("attachments"):
                 cell["attachments"] = copy.deepcopy(task["attachments"])

@@ -43,7 +43,7 @@ class FeedbackExporter(HTMLExporter):
         parent.convert_notebooks = partial(_generate, parent, parent.convert_notebooks)
 
     def from_notebook_node(self, nb: Any, resources: Any = None, **kw: Any) -> tuple[Any, Any]:
-        _hide_tests(nb)
+        _hide_tests(nb, self)
         place = [resources["nbgrader"][key] for key in ("notebook", "assignment", "student")]
         stamp = marks_stamp(resources["nbgrader"]["db_url"], *place)
         page, resources = super().from_notebook_node(nb, resources, **kw)
@@ -107,13 +107,13 @@ def _write_pages(converter: GenerateFeedback, course: Course, name: str) -> list
     return failures
 
 
-def _hide_tests(nb: Any) -> None:
+def _hide_tests(nb: Any, parent: HTMLExporter) -> None:
     for index, cell in enumerate(nb.cells):
         source = cell.source
         if utils.is_task(cell):
-            ClearMarkScheme().preprocess_cell(cell, {}, index)
+            ClearMarkScheme(parent=parent).preprocess_cell(cell, {}, index)
         elif utils.is_grade(cell) and not utils.is_solution(cell):
-            ClearHiddenTests().preprocess_cell(cell, {}, index)
+            ClearHiddenTests(parent=parent).preprocess_cell(cell, {}, index)
         # A traceback quotes the lines around the failure, and its message may hold the answer.
         for output in cell.get("outputs", []) if cell.source != source else ():
             if output.output_type == "error":

@@ -7,9 +7,10 @@ from typing import Any
 import nbformat
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from qkv_grader.course.source import Cell, is_our_test
+from qkv_grader.course.source import Cell, is_our_test, text_of
 from qkv_grader.nbgrader.annotate import DISARMED, NOTICE_ID
 from qkv_grader.nbgrader.marker_copy import add_mark_schemes, disarm
+from qkv_grader.submission.cells.release import released_text
 
 
 class Disarm(NbGraderPreprocessor):
@@ -24,7 +25,9 @@ class Disarm(NbGraderPreprocessor):
         is_lesson = not place and name == assignment and any(map(is_our_test, source))
         if not (is_lesson and nb.metadata.get(DISARMED)):
             notices = [cell for cell in nb.cells if is_lesson and cell.get("id") == NOTICE_ID]
-            disarm(nb.cells, source + notices)
+            forms = (text_of, released_text)
+            given = {form(cell).strip(): cell for cell in source + notices for form in forms}
+            disarm(nb.cells, given)
         if is_lesson:
             add_mark_schemes(nb.cells, source)
         return nbformat.from_dict(nb), resources
