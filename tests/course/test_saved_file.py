@@ -152,6 +152,8 @@ def test_a_class_that_works_may_have_an_empty_method(tmp_path):
         ("Q: int = 7", "error"),
         ("Q = [1]\nQ.append(7)", "error"),
         ("Q = 1 + 1", "error"),
+        ("Q = [1]\nQ.remove(1)", "error"),
+        ("Q = None\nprint(Q)", "unattempted"),
     ],
 )
 def test_a_question_is_read_as_grading_reads_it(tmp_path, typed, status):

@@ -68,6 +68,11 @@ def test_a_flawed_marker_is_refused_by_cell_and_line(tmp_path, role, lines, line
     assert "secret" not in released_text(cell)
 
 
+def test_a_stray_marker_takes_no_code_from_grading():
+    setup = source_cell("setup", f"import math\n{TESTS[1]}\nimport sys", "locked")
+    assert released_text(setup) == text_of(setup)
+
+
 def test_a_label_is_no_marker(tmp_path):
     with pytest.raises(UserError, match="line 1: `### HIDDEN TESTS` is no marker"):
         release_text(lesson_of(tmp_path, cell_of("test", "### HIDDEN TESTS", "secret")))
@@ -143,7 +148,11 @@ def test_every_way_to_release_refuses_and_grading_goes_on(tmp_path):
     submit(course, "student-001", FIRST, solved(lesson))
 
     def slip(cells):
-        for name, old, new in (("test_softmax", "BEGIN", "START"), ("softmax", "### END", "# ")):
+        for name, old, new in (
+            ("setup", "import numpy", f"{SOLUTION[1]}\nimport numpy"),
+            ("softmax", "### END", "# "),
+            ("test_softmax", "BEGIN", "START"),
+        ):
             cell = cells[position({"cells": cells}, name)]
             cell["source"] = text_of(cell).replace(old, new)
 
@@ -155,6 +164,7 @@ def test_every_way_to_release_refuses_and_grading_goes_on(tmp_path):
     for text in said:
         assert "Cell 4 (softmax), line 3: `### BEGIN SOLUTION` is never closed" in text
         assert "Cell 5 (test_softmax), line 3: `### START HIDDEN TESTS` is no marker" in text
+        assert "Cell 2 (setup), line 4: `### END SOLUTION` closes nothing" in text
         assert "Traceback" not in text
     assert files_in(course.root / "release") == before
     assert not (course.root / "handout.zip").exists()

@@ -147,10 +147,11 @@ def _unanswered(name: str, saved: SavedNotebook) -> Item | None:
     steps, own = saved.code.meaning(name), saved.typed_in(name)
     typed = [step.value for step in steps[:1] if not step.is_blank]
     # Grading also takes a number that is typed without the name.
-    typed = typed or [step.node.value for step in own if isinstance(step.node, ast.Expr)]
+    shown = (step.node.value for step in own if isinstance(step.node, ast.Expr))
+    typed = typed or [node for node in shown if not isinstance(node, ast.Call | ast.Name)]
     if not typed:
         return _item(name, "unattempted", "") if steps else _absent(name)
-    typed += [n for step in steps[1:] for n in ast.walk(step.node) if isinstance(n, ast.Constant)]
+    typed += map(_added, steps[1:])
     try:
         chosen = read_answer(list(map(_literal, typed)))
         in_own_cell = [_literal(s.value) for s in own if name in s.binds and s.value]
@@ -159,6 +160,16 @@ def _unanswered(name: str, saved: SavedNotebook) -> Item | None:
     except (ValueError, TypeError):
         return _item(name, "error", how_to_answer(name))
     return None if chosen else _item(name, "unattempted", "")
+
+
+def _added(step: Step) -> ast.expr | None:
+    """The options that a statement adds to a list of them. None for any other change."""
+    match step.node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="append" | "extend"), [added])):
+            return added
+        case ast.AugAssign(op=ast.Add(), value=ast.List() as listed):
+            return listed
+    return None
 
 
 def _literal(node: ast.expr | None) -> Any:

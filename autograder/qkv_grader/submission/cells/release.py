@@ -16,6 +16,10 @@ TEXT_STUB = "YOUR ANSWER HERE"
 
 def released_text(cell: Cell) -> str:
     """The source cell without its solutions, hidden tests and mark scheme."""
+    may_hold_secrets = any(map(nbgrader_of(cell).get, ("solution", "grade", "task")))
+    if cell["cell_type"] == "code" and not may_hold_secrets:
+        # Answers rely on such code, so a stray marker must not take any of it from grading.
+        return text_of(cell)
     stub = CODE_STUB if cell["cell_type"] == "code" else TEXT_STUB
     return without_regions(without_solutions(cell, stub), (HIDDEN_TESTS, MARK_SCHEME))
 
