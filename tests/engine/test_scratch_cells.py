@@ -51,11 +51,6 @@ def test_a_crash_from_a_reused_name_does_not_hide_the_answers_own_mistake(grade)
     assert result.repairs[0].startswith("A later cell changed `middle`. `centre` was marked")
 
 
-def test_a_later_definition_of_the_answer_itself_counts(grade):
-    assert grade("def spread(x):\n    return x.sum(axis=-1)").score == 4
-    assert grade("spread = lambda x: x.sum(axis=-1)").score == 4
-
-
 def test_an_answer_bound_after_an_import_of_its_name_counts(grade):
     later = f"from numpy import ptp as spread\n{LENGTH}\nspread = lambda x: length(centre(x))"
     assert grade(later, spread="def spread(x):\n    return x").score == 8

@@ -136,11 +136,12 @@ def test_blank_is_what_nbgrader_releases(read, lesson):
         assert run(submission)["double"] == "NotImplementedError"
 
 
-def test_the_last_definition_counts_even_when_wrong(read, good):
+def test_an_answer_that_is_defined_again_keeps_its_own_cell(read, good):
     submission = read(nb.with_cell(good, WRONG_DOUBLE))
     assert run(submission)["double"] == 12
-    assert nb.source_of(submission.notebook, "double") == WRONG_DOUBLE
-    assert "double is defined more than once. The last definition counts." in submission.repairs
+    assert nb.source_of(submission.notebook, "double") == nb.source_of(good, "double")
+    assert WRONG_DOUBLE in submission.attempts["double"]
+    assert "The better of the two counts." in submission.repairs[0]
 
 
 def test_prose_in_another_language_gives_no_answers(read, good, lesson):

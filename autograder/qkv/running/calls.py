@@ -52,7 +52,12 @@ class Outcome:
     shortcut: str | None = None
 
 
-def perform(function: Callable[..., Any], case: Call, shortcuts: Sequence[str] = ()) -> dict:
+def perform(
+    function: Callable[..., Any],
+    case: Call,
+    shortcuts: Sequence[str] = (),
+    on_error: Callable[[BaseException], None] = lambda error: None,
+) -> dict:
     """Run one call where the answer lives. The reply is plain data, for `observe`."""
     args, kwargs = live(case.args), live(case.kwargs)
     value, error = None, None
@@ -70,6 +75,7 @@ def perform(function: Callable[..., Any], case: Call, shortcuts: Sequence[str] =
         except KeyboardInterrupt:
             raise
         except BaseException as raised:
+            on_error(raised)
             value, error = None, asdict(describe_failure(raised))
     return {
         "value": value,

@@ -1,10 +1,37 @@
-"""Notice a call of a library function that an exercise rules out, under whatever alias."""
+"""Notice a call of a library function that an exercise rules out, under whatever alias.
+
+The profiler sees calls from Python code. torch itself reports those that reach it from C, as
+through `functools.partial`. Both belong to one thread, so each new thread gets its own.
+"""
 
 import contextlib
+import functools
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from types import FrameType
 from typing import Any
+
+
+class _Watch:
+    def __init__(self, shortcuts: Sequence[str]) -> None:
+        self.used: list[str] = []
+        self.wanted = {(name.split(".")[0], name.split(".")[-1]): name for name in shortcuts}
+        self.names = {function for _, function in self.wanted}
+        self.covers_torch = any(package == "torch" for package, _ in self.wanted)
+
+    def called(self, module: object, name: str) -> None:
+        if shortcut := self.wanted.get((str(module).split(".")[0], name)):
+            self.used.append(shortcut)
+
+
+class _ThisThread(threading.local):
+    is_watched = False
+    torch_mode: Any = None
+
+
+_watch = _Watch(())
+_thread = _ThisThread()
 
 
 @contextlib.contextmanager
@@ -14,30 +41,86 @@ def watch_for(shortcuts: Sequence[str]) -> Iterator[list[str]]:
     Only a shortcut's first and last parts count, so `torch.softmax` also covers
     `torch.nn.functional.softmax` and the tensor method.
     """
-    used: list[str] = []
+    global _watch
     if not shortcuts:
-        yield used
+        yield []
         return
-    wanted = {(name.split(".")[0], name.split(".")[-1]): name for name in shortcuts}
-    names = {function for _, function in wanted}
-
-    def notice(frame: FrameType, event: str, target: Any) -> None:
-        if event == "call" and frame.f_code.co_name in names:
-            module, name = frame.f_globals.get("__name__"), frame.f_code.co_name
-        elif event == "c_call" and (name := _bare_name(target.__name__)) in names:
-            owner = type(target.__self__).__mro__[-2:][0]
-            module = target.__module__ or owner.__module__
-        else:
-            return
-        if shortcut := wanted.get((str(module).split(".")[0], name)):
-            used.append(shortcut)
-
-    before = sys.getprofile()
-    sys.setprofile(notice)
+    outer, profile, trace, others = _watch, sys.getprofile(), sys.gettrace(), threading.getprofile()
+    watch_new_threads()
+    _watch = _Watch(shortcuts)
+    sys.setprofile(_notice)
+    _thread.is_watched = True
     try:
-        yield used
+        yield _watch.used
     finally:
-        sys.setprofile(before)
+        _watch, _thread.is_watched = outer, False
+        sys.setprofile(profile)
+        if sys.gettrace() is _notice:
+            sys.settrace(trace)
+        threading.setprofile(others)
+        mode, _thread.torch_mode = _thread.torch_mode, None
+        # The answer may have taken it off already.
+        with contextlib.suppress(RuntimeError):
+            if mode:
+                mode.__exit__(None, None, None)
+
+
+def watch_new_threads() -> None:
+    """A pool that is started ahead of a call may do that call's work."""
+    _guard_hooks()
+    threading.setprofile(_begin_thread)
+
+
+def _begin_thread(frame: FrameType, event: str, target: Any) -> None:
+    sys.setprofile(_notice)
+    _thread.is_watched = True
+
+
+def _notice(frame: FrameType, event: str, target: Any) -> None:
+    watch = _watch
+    if watch.covers_torch and not _thread.torch_mode and "torch" in sys.modules:
+        _ask_torch()
+    if event == "call" and frame.f_code.co_name in watch.names:
+        watch.called(frame.f_globals.get("__name__"), frame.f_code.co_name)
+    elif event == "c_call" and (name := _bare_name(target.__name__)) in watch.names:
+        owner = type(target.__self__).__mro__[-2:][0]
+        watch.called(target.__module__ or owner.__module__, name)
+
+
+@functools.cache
+def _guard_hooks() -> None:
+    """An answer may use the profiler or the tracer itself. The other one then takes over."""
+    takes_over = {"sys.setprofile": sys.settrace, "sys.settrace": sys.setprofile}
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in takes_over and _thread.is_watched:
+            _thread.is_watched = False
+            try:
+                takes_over[event](_notice)
+            finally:
+                _thread.is_watched = True
+
+    sys.addaudithook(audit)
+
+
+def _ask_torch() -> None:
+    torch = sys.modules["torch"]
+    if _thread.is_watched and torch and not getattr(torch.__spec__, "_initializing", False):
+        _thread.torch_mode = _torch_mode(torch)().__enter__()
+
+
+@functools.cache
+def _torch_mode(torch: Any) -> Any:
+    class Reporting(torch.overrides.TorchFunctionMode):
+        def __torch_function__(
+            self, function: Any, types: Any, args: Any = (), kwargs: Any = None
+        ) -> Any:
+            # An operator's overload is called `softmax.int`, and its kernel `_softmax`.
+            name = getattr(function, "__name__", "").partition(".")[0].removeprefix("_")
+            _watch.called("torch", _bare_name(name))
+            return function(*args, **kwargs or {})
+
+    return Reporting
 
 
 def _bare_name(name: str) -> str:

@@ -1,7 +1,5 @@
-"""A student's answers in a sandboxed process, and what it takes to get them defined there."""
+"""A student's answers in a sandboxed process."""
 
-import ast
-import builtins
 import contextlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,30 +8,25 @@ from typing import Any
 
 from qkv.diagnosis.feedback import Verdict, point_at, undefined
 from qkv.language import tr
+from qkv.results import Item
 from qkv.running.calls import Call, Failure, Outcome, observe
 from qkv.running.driver_code import sources_of
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
-from qkv_grader.course.names import binds, needed_for
-from qkv_grader.engine.launch import Cause, Launcher, Stopped, StudentProcess
+from qkv_grader.engine.launch import Launcher, Stopped, StudentProcess
+from qkv_grader.engine.notebook_run import NotebookRun
+from qkv_grader.engine.obstacles import obstacle_behind
 from qkv_grader.engine.scratch import Furnishing
-from qkv_grader.engine.students import Assessment, stopped_verdict
-from qkv_grader.engine.wire import pack
-from qkv_grader.errors import UnreadableSubmission
-from qkv_grader.submission import Submission, for_instructor
-
-# After this many statements have had to be stopped, only those that answers need are run.
-PATIENCE = 2
-MAX_RESTARTS = 8
-IMPORTS = (ast.Import, ast.ImportFrom)
-DEFINITIONS = (*IMPORTS, ast.FunctionDef, ast.ClassDef)
-# Loading torch in a NumPy lesson takes seconds, and more on a slow machine.
-IMPORT_ALLOWANCE = 6
-ABSENT = ("ImportError", "ModuleNotFoundError", "FileNotFoundError")
+from qkv_grader.engine.statements import checked
+from qkv_grader.engine.students import Assessment, T, stopped_verdict
+from qkv_grader.engine.watchdog import Cause
+from qkv_grader.flags import Flag
+from qkv_grader.names import binds
+from qkv_grader.submission import Submission
 
 
 class ConfinedStudent:
-    """Answers in a sandboxed process, which is started again whenever student code ends it."""
+    """Answers in a sandboxed process, which is started again whenever something ends it."""
 
     def __init__(
         self,
@@ -43,51 +36,45 @@ class ConfinedStudent:
         submission: Submission,
         files: Mapping[str, bytes] | None = None,
     ) -> None:
-        self._files = Furnishing(assignment.supporting, files or {})
-        text = tr("Your {name} differs from the one that was handed out, which grading used.")
-        self.repairs: list[str] = [text.format(name=name) for name in self._files.overruled()]
-        self._launcher, self._limits, self._submission = launcher, limits, submission
+        self._limits, self._submission = limits, submission
         self._exercises = [exercise.name for exercise in assignment.exercises]
-        self._statements = {
-            number: ast.parse(cell.source).body
-            for number, cell in enumerate(submission.cells)
-            if not cell.own_test
-        }
-        self._skipped: set[tuple[int, int]] = set()
-        self._stops: dict[tuple[int, int], Cause] = {}
-        self._failures: dict[tuple[int, int], Failure] = {}
-        self._uses: dict[str, list[str]] = {}
-        self._reused: dict[str, str] = {}
-        self._rewound: set[str] = set()
+        beside = Furnishing(assignment.supporting, files or {})
+        self._run = NotebookRun(launcher, limits, submission.cells, self._exercises, beside)
+        self.repairs = self._run.repairs
+        text = tr("Your {name} differs from the one that was handed out, which grading used.")
+        self.repairs += [text.format(name=name) for name in beside.overruled()]
+        # By answer: which of its earlier versions is called, counted from 1.
+        self._rewound: dict[str, int] = {}
+        # By answer: what stopped it twice.
+        self._confirmed: dict[str, Cause] = {}
         self._correction: dict[str, Any] | None = None
         self._process: StudentProcess | None = None
-        self._restarts = 0
 
     def missing(self, name: str) -> Verdict | None:
-        if not self._uses:
+        run = self._run
+        if not run.uses:
             self._running()
-        if name in self._uses:
+        if name in run.uses:
             return None
-        self._flag_failed_needs(name)
         if name in self._submission.syntax_errors:
             return Verdict("error", message=self._submission.syntax_errors[name])
-        for (number, position), cause in self._stops.items():
-            if name in binds(self._statements[number][position]):
+        for place, cause in run.stops.items():
+            if name in binds(run.statements.by_place[place]):
                 return stopped_verdict(cause, self._limits)
-        for (number, position), failure in self._failures.items():
-            if name in binds(self._statements[number][position]):
+        for place, failure in run.failures.items():
+            if name in binds(run.statements.by_place[place]):
                 text = tr("Defining `{name}` raised {error}.").format(name=name, error=failure.kind)
                 return Verdict("error", message=f"{text}\n{self.locate(failure)}".strip())
         return undefined(name)
 
     def relies_on(self, name: str) -> list[str]:
-        return self._uses.get(name, [])
+        return self._run.uses.get(name, [])
 
     def renew_time(self) -> None:
         self._running().renew_time()
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
-        process = self._running()
+        process, obstacles = self._running(), self._run.obstacles
         try:
             reply = process.request(
                 "call",
@@ -95,40 +82,53 @@ class ConfinedStudent:
                 case=vars(case),
                 shortcuts=list(shortcuts),
                 drivers=sources_of([case.driver]),
-                rewound=name in self._rewound,
+                rewound=self._rewound.get(name, 0),
             )
             outcome = observe(case, reply)
-            if outcome.error and outcome.error.kind in ABSENT:
-                self._flag_absent(self._line_of(_checked(outcome.error)))
-            elif outcome.error and outcome.error.kind == "NameError":
-                self._flag_failed_needs(name)
+            obstacles.met_by_item(name, reply["refusal"] and obstacles.read(reply["refusal"]))
             shortcut = outcome.shortcut if outcome.shortcut in shortcuts else None
-            return replace(
-                outcome, error=outcome.error and _checked(outcome.error), shortcut=shortcut
-            )
+            error = outcome.error and checked(outcome.error)
+            return replace(outcome, error=error, shortcut=shortcut)
         except (Stopped, TypeError, LookupError, ValueError) as problem:
             self.close()
             raise problem if isinstance(problem, Stopped) else Stopped("exit") from None
 
+    def attempt(self, name: str, work: Callable[[], T]) -> T:
+        is_second_try = False
+        while True:
+            try:
+                return work()
+            except Stopped as stop:
+                if is_second_try:
+                    self._confirmed[name] = stop.cause
+                if is_second_try or not stop.is_doubtful or self._explains(name, stop.cause):
+                    self._run.obstacles.met_by_item(name, obstacle_behind(stop.cause))
+                    raise
+                is_second_try = True
+
     def locate(self, failure: Failure) -> str:
-        line = self._line_of(failure)
+        line = self._run.statements.line(failure.filename, failure.line)
         return point_at(failure.line, line) if line else ""
 
     def or_rewound(
         self, name: str, mark: Assessment, examine: Callable[[], Assessment]
     ) -> Assessment:
-        if mark[0] == 1 or name not in self._reused:
-            return mark
-        self._rewound.add(name)
-        second = examine()
-        # The reuse itself may raise, which hides the mistake that the answer's own check named.
-        explains = mark[1].status == "error" and second[1].mistake and not mark[1].mistake
-        if second[0] < mark[0] or (second[0] == mark[0] and not explains):
-            self._rewound.remove(name)
-            return mark
-        text = tr("A later cell changed {names}. `{name}` was marked as it stood before that.")
-        self._repair(text.format(names=self._reused[name], name=name))
-        return second
+        best, versions = 0, self._run.reused.get(name, [])
+        for version in range(1, len(versions) + 1):
+            if mark[0] == 1:
+                break
+            self._rewound[name] = version
+            other = examine()
+            # The reuse itself may raise, which hides the mistake that the answer's check named.
+            explains = mark[1].status == "error" and other[1].mistake and not mark[1].mistake
+            if other[0] > mark[0] or (other[0] == mark[0] and explains):
+                best, mark = version, other
+        self._rewound[name] = best
+        if best:
+            names = ", ".join(f"`{other}`" for other in versions[best - 1][:6])
+            text = tr("A later cell changed {names}. `{name}` was marked as it stood before that.")
+            self._run.repair(text.format(names=names, name=name))
+        return mark
 
     @contextlib.contextmanager
     def corrected(self, names: list[str], code: str) -> Iterator[None]:
@@ -145,10 +145,17 @@ class ConfinedStudent:
         """Run every cell in a new process. Each cell's reply, or what stopped it, by number."""
         self.close()
         replies: dict[int, Any] = {}
-        while not self._load(replies):
-            pass
-        self.close()
+        self._run.start(replies=replies).close()
         return replies
+
+    def flags(self, items: Sequence[Item]) -> list[Flag]:
+        """For each of these that lost marks, what the sandbox or the machine put in its way."""
+        names = {name: [name] for name in self._exercises}
+        for cell in self._submission.cells:
+            if cell.own_test:
+                names[cell.own_test] = re.findall(r"\w+", cell.source)
+        failed = (item for item in items if item.id in names and item.status != "passed")
+        return self._run.obstacles.flags((item, names[item.id]) for item in failed)
 
     def close(self) -> None:
         if self._process:
@@ -156,138 +163,11 @@ class ConfinedStudent:
             self._process = None
 
     def _running(self) -> StudentProcess:
-        while not self._process:
-            self._load(None)
+        self._process = self._process or self._run.start(self._correction)
         return self._process
 
-    def _load(self, replies: dict[int, Any] | None) -> bool:
-        """One attempt at running the cells. A statement that ends it is left out of the next."""
-        process = self._process = self._launcher.start(self._limits, self._files)
-        try:
-            process.request(
-                "begin",
-                exercises=self._exercises,
-                keep_outputs=replies is not None,
-                home=str(process.home),
-            )
-        except Stopped as early:
-            # No student code has run yet, so this must not become a grade.
-            raise RuntimeError(f"a student's process does not start: {early.args}") from None
-        number = None
-        try:
-            for number, cell in enumerate(self._submission.cells):
-                if not cell.own_test:
-                    reply = self._run_cell(process, number)
-                elif replies is None or isinstance(replies.get(number), Stopped):
-                    continue
-                else:
-                    process.renew_time()
-                    reply = process.request("run_test", source=cell.source)
-                if replies is not None:
-                    replies[number] = reply
-            number = None
-            self._note(process.request("finish"))
-            if self._correction:
-                process.request("correct", **self._correction)
-            return True
-        except (Stopped, TypeError, LookupError, ValueError, AttributeError) as problem:
-            stop = problem if isinstance(problem, Stopped) else Stopped("exit")
-            self.close()
-            if replies is not None and number is not None and number not in self._statements:
-                replies[number] = stop
-            else:
-                self._leave_out(number, process.position, stop.cause)
-            return False
-
-    def _run_cell(self, process: StudentProcess, number: int) -> Any:
-        skip = [position for cell, position in self._skipped if cell == number]
-        arguments = {
-            "number": number,
-            "source": self._submission.cells[number].source,
-            "skip": skip,
-        }
-        allowances = [
-            IMPORT_ALLOWANCE if isinstance(statement, (*IMPORTS, ast.FunctionDef)) else 1
-            for statement in self._statements[number]
-        ]
-        reply = process.exchange(pack(["run_cell", arguments]), allowances)
-        for position, failure in reply["failures"]:
-            if position in range(len(self._statements[number])):
-                self._failures[number, position] = _checked(Failure(**failure))
-        return reply
-
-    def _note(self, reply: dict[str, Any]) -> None:
-        uses = reply["uses"]
-        self._uses = {
-            name: [other for other in self._exercises if other in uses[name]]
-            for name in self._exercises
-            if name in uses
-        }
-        self._reused = {
-            name: ", ".join(f"`{str(other)[:60]}`" for other in reply["reused"][name][:6])
-            for name in self._uses
-            if name in reply["reused"]
-        }
-        for name in reply["restored"][:20]:
-            text = tr("A later line reused the name `{name}`. Your answers got its first meaning.")
-            self._repair(text.format(name=str(name)[:60]))
-
-    def _leave_out(self, number: int | None, position: int, cause: Cause) -> None:
-        self._restarts += 1
-        if self._restarts > MAX_RESTARTS:
-            raise UnreadableSubmission(
-                tr("The notebook's code keeps ending the process that runs it.")
-            )
-        if number is not None and position >= 0:
-            self._skipped.add((number, position))
-            self._stops[number, position] = cause
-            statement = self._statements[number][position]
-            code = self._submission.cells[number].source.split("\n")[statement.lineno - 1].strip()
-            text = tr("Skipped the statement `{code}`. {reason}")
-            reason = stopped_verdict(cause, self._limits).message
-            self._repair(text.format(code=code[:60], reason=reason))
-        if self._restarts == PATIENCE:
-            self._skipped |= {
-                (n, p)
-                for n, body in self._statements.items()
-                for p, statement in enumerate(body)
-                if not isinstance(statement, DEFINITIONS)
-            } - self._needed(self._exercises)
-            self._repair(tr("From there on, only definitions and what they need were run."))
-
-    def _line_of(self, failure: Failure) -> str:
-        """The line is read from the submission, so that it cannot carry a hidden input."""
-        cell = re.fullmatch(r"<cell (\d{1,6})>", failure.filename)
-        if not cell or int(cell[1]) not in self._statements:
-            return ""
-        lines = self._submission.cells[int(cell[1])].source.split("\n")
-        return lines[failure.line - 1].strip()[:200] if 0 < failure.line <= len(lines) else ""
-
-    def _flag_failed_needs(self, name: str) -> None:
-        """What an answer needs may exist on the student's machine only."""
-        lost = {place for place, failure in self._failures.items() if failure.kind in ABSENT}
-        lost |= {(n, p) for n, p in self._stops if isinstance(self._statements[n][p], IMPORTS)}
-        for number, position in sorted(lost and lost & self._needed([name])):
-            line = self._statements[number][position].lineno
-            self._flag_absent(self._line_of(Failure("", filename=f"<cell {number}>", line=line)))
-
-    def _flag_absent(self, code: str) -> None:
-        text = tr("An answer needs a library or file that grading could not load: `{code}`.")
-        self._repair(for_instructor(text.format(code=code[:60])))
-
-    def _needed(self, names: list[str]) -> set[tuple[int, int]]:
-        places = [(n, p) for n, body in self._statements.items() for p in range(len(body))]
-        needed = needed_for(names, [self._statements[n][p] for n, p in places])
-        return {places[index] for index in needed}
-
-    def _repair(self, text: str) -> None:
-        if text not in self.repairs:
-            self.repairs.append(text)
-
-
-def _checked(failure: Failure) -> Failure:
-    """A failure's fields come from the student's process, so none is taken on trust."""
-    known = getattr(builtins, str(failure.kind), None)
-    kind = failure.kind if isinstance(known, type) else "Exception"
-    texts = (str(failure.text)[:400], str(failure.filename))
-    return Failure(kind, *texts, int(failure.line), str(failure.code), str(failure.function))
+    def _explains(self, name: str, cause: Cause) -> bool:
+        """Whether this answer, or one that it calls, has already stopped twice in this way."""
+        replaced = self._correction["names"] if self._correction else []
+        suspects = (other for other in (name, *self.relies_on(name)) if other not in replaced)
+        return cause != "machine" and any(self._confirmed.get(one) == cause for one in suspects)

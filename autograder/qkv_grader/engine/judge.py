@@ -11,6 +11,8 @@ from qkv_grader.engine.confined import ConfinedStudent
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.engine.launch import Launcher
 from qkv_grader.engine.marking import Marker
+from qkv_grader.engine.notebook_run import MachineFault
+from qkv_grader.engine.obstacles import MACHINE
 from qkv_grader.engine.own_cells import run_own_cells
 from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.quiz import mark_quiz
@@ -53,16 +55,18 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
                 if has_own_cells(paper):
                     items += run_own_cells(student, submission, paper, limits)
     except UnreadableSubmission as cause:
-        return job.ungraded(str(cause), assignment.max_score)
+        return job.ungraded(str(cause), assignment.max_score, isinstance(cause, MachineFault))
+    flags = student.flags(items)
     result = Result(
         job.path,
         job.student,
         assignment.id,
         "graded",
-        repairs=submission.repairs + student.repairs,
+        repairs=submission.repairs + student.repairs + flags,
         score=total(items),
         max_score=round(sum(item.max_score for item in items), 6),
         items=items,
         edition=submission.edition,
+        grader_fault=any(flag.kind == MACHINE.kind for flag in flags),
     )
     return Graded(result, submission.notebook if job.keep_notebook else None)

@@ -73,18 +73,16 @@ class Marker:
                 else:
                     public[name] = tried
         for name, trials in public.items():
-            marks[name] = self._guarded(examiners[name].examine, student, trials)
+            examine = functools.partial(examiners[name].examine, student, trials)
+            marks[name] = self._guarded(student, name, examine)
+        # These are the answers that later ones call, even where an earlier version earns more.
+        faulty = {n for n, (_, v) in marks.items() if v.status not in ("passed", "unattempted")}
         for name, examiner in examiners.items():
             again = functools.partial(self._again, examiner, student)
             marks[name] = student.or_rewound(name, marks[name], again)
-        own = dict(marks)
         for name, examiner in examiners.items():
             earlier = self._names[: self._names.index(name)]
-            wrong = [
-                other
-                for other in student.relies_on(name)
-                if other in earlier and own[other][1].status not in ("passed", "unattempted")
-            ]
+            wrong = [other for other in student.relies_on(name) if other in faulty & {*earlier}]
             if wrong and marks[name][1].status not in ("passed", "unattempted"):
                 marks[name] = self._with_corrections(examiner, student, wrong, marks[name])
         return [
@@ -95,7 +93,7 @@ class Marker:
 
     def _try_examples(self, examiner: Examiner, student: Examinee) -> list[Trial] | Verdict:
         try:
-            trials = examiner.try_examples(student)
+            trials = student.attempt(examiner.name, lambda: examiner.try_examples(student))
         except Stopped as stop:
             return stopped_verdict(stop.cause, self._session.course.config.limits)
         return feedback.unfinished(examiner.name, trials, self._names) or trials
@@ -126,12 +124,16 @@ class Marker:
 
     def _again(self, examiner: Examiner, student: Examinee) -> Assessment:
         return self._guarded(
-            lambda: examiner.examine(student, examiner.try_examples(student), quiet=True)
+            student,
+            examiner.name,
+            lambda: examiner.examine(student, examiner.try_examples(student), quiet=True),
         )
 
-    def _guarded(self, examine: Callable[..., Assessment], *arguments: Any) -> Assessment:
+    def _guarded(
+        self, student: Examinee, name: str, examine: Callable[[], Assessment]
+    ) -> Assessment:
         try:
-            return examine(*arguments)
+            return student.attempt(name, examine)
         except Stopped as stop:
             return 0.0, stopped_verdict(stop.cause, self._session.course.config.limits)
 

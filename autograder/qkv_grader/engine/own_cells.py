@@ -20,19 +20,24 @@ def run_own_cells(
 ) -> list[Item]:
     """Also fills in the outputs of `submission.notebook`."""
     replies = student.run_with_own_tests()
-    tests = {}
-    for number, reply in replies.items():
-        cell = submission.cells[number]
-        if cell.own_test:
-            tests[cell.own_test] = reply
+    tests = {
+        name: _mark(name, points, None, limits) for name, points in assignment.own_tests.items()
+    }
+    shown = {n for n in replies if not submission.cells[n].own_test}
+    for name, points in assignment.own_tests.items():
+        # It runs twice where an answer is defined again below it, and the better run counts.
+        runs = [number for number in replies if submission.cells[number].own_test == name]
+        marks = {number: _mark(name, points, replies[number], limits) for number in runs}
+        if runs:
+            shown.add(best := max(runs, key=lambda number: marks[number].score))
+            tests[name] = marks[best]
+    for number in sorted(shown):
+        cell, reply = submission.cells[number], replies[number]
         if cell.index is not None and isinstance(reply, dict):
             target = submission.notebook["cells"][cell.index]
             if target["cell_type"] == "code":
                 target["outputs"] = target.get("outputs", []) + _outputs(reply.get("outputs"))
-    return [
-        _mark(name, points, tests.get(name), limits)
-        for name, points in assignment.own_tests.items()
-    ]
+    return list(tests.values())
 
 
 def _mark(name: str, points: float, reply: Any, limits: Limits) -> Item:

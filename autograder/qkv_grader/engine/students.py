@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from qkv.diagnosis.feedback import Verdict, point_at, undefined
 from qkv.language import tr
@@ -10,8 +10,9 @@ from qkv.running.calls import Call, Failure, Outcome, run
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.engine.inside.namespace import corrected, relied_on
-from qkv_grader.engine.launch import Cause
+from qkv_grader.engine.watchdog import Cause
 
+T = TypeVar("T")
 Assessment = tuple[float, Verdict]
 
 
@@ -24,6 +25,9 @@ class Examinee(Protocol):
     def renew_time(self) -> None: ...
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome: ...
+
+    def attempt(self, name: str, work: Callable[[], T]) -> T:
+        """Do `work`, which calls the answer. A stop that may be the machine's takes two tries."""
 
     def locate(self, failure: Failure) -> str: ...
 
@@ -55,6 +59,9 @@ class LiveStudent:
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
         return run(self._namespace[name], case, shortcuts)
 
+    def attempt(self, name: str, work: Callable[[], T]) -> T:
+        return work()
+
     def locate(self, failure: Failure) -> str:
         return point_at(failure.line, failure.code)
 
@@ -68,6 +75,9 @@ class LiveStudent:
 
 
 def stopped_verdict(cause: Cause, limits: Limits) -> Verdict:
+    if cause == "wall":
+        text = tr("It ran past the time limit of {seconds:g} s. Look for a wait that never ends.")
+        return Verdict("timeout", message=text.format(seconds=limits.wall_seconds))
     if cause == "time":
         text = tr("It ran past the time limit of {seconds:g} s. Look for a loop that never ends.")
         return Verdict("timeout", message=text.format(seconds=limits.cpu_seconds))
@@ -77,5 +87,6 @@ def stopped_verdict(cause: Cause, limits: Limits) -> Verdict:
         "files": tr("It wrote more to disk than the limit allows."),
         "output": tr("Its result is far larger than the exercise asks for."),
         "exit": tr("It ended the Python process, by exiting, crashing or running out of memory."),
+        "machine": tr("The grading machine stopped it twice. That says nothing about your code."),
     }
     return Verdict("error", message=reasons[cause])

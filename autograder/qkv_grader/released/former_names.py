@@ -36,6 +36,7 @@ MOVED_MODULES = {
     "qkv.shortcuts": "qkv.running.shortcuts",
     "qkv.slips": "qkv.diagnosis.exceptions",
     "qkv.values": "qkv.running.values",
+    "qkv_grader.course.names": "qkv_grader.names",
     "qkv_grader.course.policy": "qkv_grader.gradebook.policy",
     "qkv_grader.lms.concerns": "qkv_grader.gradebook.needs_instructor",
     "qkv_grader.lms.disclosure": "qkv_grader.gradebook.disclosure",
@@ -75,6 +76,11 @@ MOVED_NAMES = {
     "qkv.language": {"read_messages": "qkv_grader.released.former_functions"},
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
     "qkv_grader.course.quantities": {"in_zone": "qkv_grader.dates"},
+    "qkv_grader.engine.confined": dict.fromkeys(
+        ["DEFINITIONS", "IMPORT_ALLOWANCE", "IMPORTS", "MAX_RESTARTS", "PATIENCE"],
+        "qkv_grader.engine.notebook_run",
+    ),
+    "qkv_grader.engine.launch": {"WATCH_INTERVAL": "qkv_grader.engine.watchdog"},
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
     "qkv_grader.nbgrader.hooks.feedback": {
         "ReleaseFeedback": "qkv_grader.nbgrader.hooks.release_feedback"

@@ -16,6 +16,8 @@ class CodeCell:
     index: int | None = None
     # The grade_id of an instructor's own auto-graded cell. Its source is the instructor's.
     own_test: str | None = None
+    # The exercises whose own cell this is, or whose check comes next.
+    settles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

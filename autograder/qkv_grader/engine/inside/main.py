@@ -39,22 +39,23 @@ def serve_forks(control: socket.socket, settings: Settings) -> NoReturn:
                 control.send(pid.to_bytes(8, "little"))
                 control.recv(1)
             finally:
-                _end_descendants(pid)
-            control.send(b".")
+                status = _end_descendants(pid)
+            control.send(bytes([os.WTERMSIG(status) if os.WIFSIGNALED(status) else 0]))
     os._exit(0)
 
 
-def _end_descendants(pid: int) -> None:
+def _end_descendants(pid: int) -> int:
     for kill in (os.killpg, os.kill):
         with contextlib.suppress(OSError):
             kill(pid, signal.SIGKILL)
-    os.waitpid(pid, 0)
+    _, status = os.waitpid(pid, 0)
     with contextlib.suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
                 for process in psutil.Process().children(recursive=True):
                     with contextlib.suppress(psutil.Error):
                         process.kill()
+    return status
 
 
 def _serve(channel: Channel, sandbox: Sandbox, settings: Settings) -> None:

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import copy
 import io
+import itertools
 import linecache
 import os
 import sys
@@ -19,10 +20,13 @@ from typing import TYPE_CHECKING, Any
 import qkv.checking.checks
 from qkv.running.calls import STUDENT_MODULE, Call, Discard, describe_failure, perform
 from qkv.running.driver_code import add_source
+from qkv.running.shortcuts import watch_new_threads
 from qkv_grader.engine.framing import Disconnected
 from qkv_grader.engine.inside.bindings import Bindings
 from qkv_grader.engine.inside.namespace import corrected, relied_on, swapped
+from qkv_grader.engine.inside.refusals import Refusals
 from qkv_grader.engine.inside.settings import Settings
+from qkv_grader.engine.inside.stand_ins import allow_thread_pools, run_torch_uncompiled
 from qkv_grader.engine.inside.state import InterpreterState, may_patch
 from qkv_grader.engine.wire import Channel
 
@@ -61,33 +65,44 @@ class Runtime:
             self._shell = Shell(self._module, self._settings.output_kb)
         else:
             self._namespace["display"] = lambda *args, **kwargs: None
+        allow_thread_pools()
+        run_torch_uncompiled()
+        watch_new_threads()
         self._state.restore()
 
-    def run_cell(self, number: int, source: str, skip: list[int]) -> dict[str, Any]:
+    def run_cell(
+        self, number: int, source: str, skip: list[int], settles: Sequence[str] = ()
+    ) -> dict[str, Any]:
         """Run statement by statement, so that one that fails costs nothing but itself."""
         filename = f"<cell {number}>"
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         statements = ast.parse(source).body
-        failures = []
+        failures, refusals, skipped = [], [], set(skip)
         with contextlib.ExitStack() as stack:
             outputs = stack.enter_context(self._shell.capture()) if self._shell else []
             for position, statement in enumerate(statements):
-                if position in skip:
+                if position in skipped:
                     continue
                 self._channel.send({"at": position})
+                self._refusals.take()
                 last = position == len(statements) - 1 and not source.rstrip().endswith(";")
                 if error := self._run(statement, filename, echo=last):
                     failures.append([position, asdict(describe_failure(error))])
+                    self._refusals.note(error)
                     if self._shell:
                         self._shell.report(error)
-        self._bindings.end_cell()
-        return {"failures": failures, "outputs": outputs}
+                if refusal := self._refusals.take():
+                    refusals.append([position, refusal])
+        self._bindings.end_cell(settles)
+        return {"failures": failures, "refusals": refusals, "outputs": outputs}
 
     def run_test(self, source: str) -> dict[str, Any]:
         assert self._shell
         self._bindings.restore()
         self._state.restore()
-        return self._shell.run_test(source)
+        self._refusals.take()
+        reply = self._shell.run_test(source, self._refusals.note)
+        return reply | {"refusal": self._refusals.take()}
 
     def finish(self) -> dict[str, Any]:
         restored = self._bindings.restore()
@@ -95,29 +110,40 @@ class Runtime:
         names, namespace = self._exercises, self._namespace
         defined = [name for name in names if callable(namespace.get(name))]
         uses = {name: relied_on(name, namespace, names) for name in defined}
-        self._earlier = {name: self._bindings.earlier_meanings(name) for name in defined}
-        reused = {name: sorted(meanings) for name, meanings in self._earlier.items() if meanings}
+        self._earlier = {name: self._bindings.earlier_versions(name) for name in defined}
+        reused = {name: list(map(sorted, versions)) for name, versions in self._earlier.items()}
+        for name, versions in self._earlier.items():
+            for changes in versions:
+                with swapped(namespace, changes):
+                    uses[name] += relied_on(name, namespace, names)
         return {"uses": uses, "restored": restored, "reused": reused}
 
     def correct(self, names: list[str], code: str) -> None:
         self._corrections.enter_context(corrected(self._namespace, names, code))
+        for changes in itertools.chain(*self._earlier.values()):
+            changes.update({name: self._namespace[name] for name in names})
 
     def call(
         self,
         name: str,
         case: dict[str, Any],
         shortcuts: list[str],
-        rewound: bool,
+        rewound: int,
         drivers: Sequence[str] = (),
     ) -> dict[str, Any]:
+        """`rewound` counts the answer's earlier versions from 1."""
         for source in drivers:
             add_source(source)
         self._state.before_call()
         sys.stdin = io.StringIO()
-        with swapped(self._namespace, self._earlier[name] if rewound else {}):
-            return perform(self._namespace.get(name), Call(**case), shortcuts)  # type: ignore[arg-type]
+        self._refusals.take()
+        with swapped(self._namespace, self._earlier[name][rewound - 1] if rewound else {}):
+            answer: Any = self._namespace.get(name)
+            reply = perform(answer, Call(**case), shortcuts, self._refusals.note)
+        return reply | {"refusal": self._refusals.take()}
 
     def serve(self, unenforced: list[str]) -> None:
+        self._refusals = Refusals(self._settings, unenforced)
         self._channel.send({"reply": unenforced})
         with contextlib.suppress(Disconnected):
             while True:
@@ -151,6 +177,8 @@ class Runtime:
             return error
         finally:
             self._state.after_statement()
+            if any(isinstance(node, ast.alias) for node in nodes):
+                run_torch_uncompiled()
             self._leave_if_forked()
             sys.stdout, sys.stderr = streams
             self._bindings.note(statement, nodes)

@@ -6,7 +6,7 @@ import io
 import json
 import numbers
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -50,11 +50,15 @@ class Shell:
             yield self._outputs
             self._draw_figures()
 
-    def run_test(self, source: str) -> dict[str, Any]:
+    def run_test(
+        self, source: str, on_error: Callable[[BaseException], None] = lambda error: None
+    ) -> dict[str, Any]:
         """The cell's outputs, its error, and the number or truth value that it ends in."""
         with self.capture() as outputs:
             run = self._ipython.run_cell(source)
             error = run.error_before_exec or run.error_in_exec
+        if error:
+            on_error(error)
         value = run.result
         if isinstance(value, bool | np.bool_):
             value = bool(value)

@@ -10,10 +10,10 @@ from typing import Any
 
 from qkv.language import tr
 from qkv_grader.flags import Flag
+from qkv_grader.names import binds
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, place
 from qkv_grader.submission.cells.template import Role, Slot
-from qkv_grader.submission.code.statements import Statement
 from qkv_grader.submission.code.syntax import Code, read_code
 
 Parser = Callable[[SubmittedCell], Code]
@@ -21,6 +21,8 @@ Parser = Callable[[SubmittedCell], Code]
 _LOOKALIKES = str.maketrans("“”‘’「」【】", "\"\"''[][]")
 _ONLY_NUMBERS = re.compile(r"[\[(\"']*\d[\d\s,、.\"')\]]*")
 _MAX_TEXT = 200
+# The methods of a list or a set that change which options it holds.
+_CHANGING_METHODS = {*dir(list), *dir(set)} - {*dir(tuple), *dir(frozenset), "sort", "reverse"}
 _WRAPPERS = {"array", "asarray", "tensor", "list", "tuple", "set", "sorted", "int"}
 
 
@@ -87,7 +89,8 @@ def _last_assignment(name: str, texts: dict[SubmittedCell, str], parse: Parser) 
             (s.start, text)
             for s in code.statements
             if name in s.text
-            for text in _assigned(s, name)
+            for node in s.nodes
+            for text in _assigned(node, name)
         ]
         for fault in code.faults:
             if found := re.match(rf"\s*{re.escape(name)}\s*=(?!=)([^#\n]*)", fault.text):
@@ -104,36 +107,40 @@ def _last_assignment(name: str, texts: dict[SubmittedCell, str], parse: Parser) 
 
 def _extended(name: str, before: Any, text: str) -> str:
     """The whole list, where `text` adds to one."""
-    if isinstance(before, list) and text.startswith(name):
-        added = re.fullmatch(
-            r"\.append\((\d)\) *(?:#.*)?| *\+= *\[(\d)\] *(?:#.*)?", text[len(name) :]
-        )
-        if added:
-            return repr([*before, int(added[1] or added[2])])
-    return text
+    adding = re.match(rf"{re.escape(name)}(\.append|\.add|\.extend|\.update| \+=? )(.*)", text)
+    if not adding or not isinstance(before, list | set):
+        return text
+    added = _literal(adding[2])
+    more = [added] if adding[1] in (".append", ".add") else added
+    is_plain = isinstance(more, list | tuple | set) and all(type(one) is int for one in more)
+    return repr([*before, *more]) if is_plain else text
 
 
-def _assigned(statement: Statement, name: str) -> list[str]:
-    """The text of each value that the statement gives the name."""
-    texts = []
-    for node in statement.nodes:
-        pairs: list[tuple[ast.expr, ast.expr]] = []
-        if isinstance(node, ast.AnnAssign) and node.value:
-            pairs.append((node.target, node.value))
-        elif isinstance(node, ast.Assign):
-            for target in node.targets:
-                if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
-                    pairs += zip(target.elts, node.value.elts, strict=False)
-                else:
-                    pairs.append((target, node.value))
-        texts += [_text(value) for target, value in pairs if getattr(target, "id", "") == name]
-    is_computed = name in statement.binds or statement.text.startswith(f"{name}.")
-    return texts or ([statement.text[:_MAX_TEXT]] if is_computed else [])
+def _assigned(node: ast.stmt, name: str) -> list[str]:
+    """The text of each value that it gives the name, or its own text if it computes one."""
+    pairs: list[tuple[ast.expr, ast.expr]] = []
+    if isinstance(node, ast.AnnAssign) and node.value:
+        pairs.append((node.target, node.value))
+    elif isinstance(node, ast.Assign):
+        for target in node.targets:
+            if isinstance(target, ast.Tuple) and isinstance(node.value, ast.Tuple):
+                pairs += zip(target.elts, node.value.elts, strict=False)
+            else:
+                pairs.append((target, node.value))
+    if texts := [_text(value) for target, value in pairs if getattr(target, "id", "") == name]:
+        return texts
+    is_changed = name in binds(node) or any(
+        isinstance(part, ast.Attribute)
+        and getattr(part.value, "id", "") == name
+        and part.attr in _CHANGING_METHODS
+        for part in ast.walk(node)
+    )
+    return [_text(node)[:_MAX_TEXT]] if is_changed else []
 
 
-def _text(node: ast.expr) -> str:
+def _text(node: ast.AST) -> str:
     try:
-        return ast.unparse(_as_meant(node))
+        return ast.unparse(_as_meant(node) if isinstance(node, ast.expr) else node)
     except (RecursionError, ValueError):
         return "..."
 

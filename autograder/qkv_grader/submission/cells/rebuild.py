@@ -26,7 +26,7 @@ def settle_answer_cells(
         home, work, text = None, "", slot.text
         if defined:
             home = next((one.cell for one in defined if one.cell in cells), defined[0].cell)
-            work = text = "\n\n\n".join(one.part.text.strip() for one in defined)
+            work = text = "\n\n\n".join(one.text for one in defined)
             if home not in cells:
                 message = tr("The answer {name} was taken from {place}, outside its own cell.")
                 where = place(home, defined[0].part.start + 1)

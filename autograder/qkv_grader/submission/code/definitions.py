@@ -1,6 +1,6 @@
 """Which definition of each answer counts, and which were lost to a syntax error."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from qkv.language import tr
 from qkv_grader.submission.cells.document import SubmittedCell
@@ -17,6 +17,12 @@ _MAX_LISTED_FAULTS = 5
 class Definition:
     cell: SubmittedCell
     part: Statement | Fault
+    # The last one, where a later cell defines the name again. The better of the two counts.
+    again: "Definition | None" = None
+
+    @property
+    def text(self) -> str:
+        return "\n\n\n".join(one.part.text.strip() for one in (self, self.again) if one)
 
     @property
     def syntax_error(self) -> str | None:
@@ -31,7 +37,7 @@ class Definition:
 
 
 def find_definitions(draft: Draft) -> dict[str, Definition]:
-    """By name: the last that runs and is no stub, or else the last that does not run."""
+    """By name: the one that runs and is no stub, or else the last that does not run."""
     wanted = draft.template.wanted
     found: dict[str, Definition] = {}
     for cell in draft.own_code():
@@ -41,15 +47,36 @@ def find_definitions(draft: Draft) -> dict[str, Definition]:
             name = slot.asks_for[0] if slot and is_headless and not fault.name else fault.name
             if name in wanted and (fault.name or name not in found):
                 found[name] = Definition(cell, fault)
+    written: dict[str, list[Definition]] = {}
     for cell, statement in draft.own_statements():
         for name in sorted(statement.defines & wanted.keys()):
-            if draft.template.is_stub(statement):
-                continue
-            if name in found and isinstance(found[name].part, Statement):
-                message = tr("{name} is defined more than once. The last definition counts.")
-                draft.note(message.format(name=name))
-            found[name] = Definition(cell, statement)
-    return found
+            if not draft.template.is_stub(statement):
+                written.setdefault(name, []).append(Definition(cell, statement))
+    return found | {name: _settle(draft, name, each) for name, each in written.items()}
+
+
+def check_of(draft: Draft, name: str) -> SubmittedCell | None:
+    """The cell where nbgrader would test this exercise."""
+    slot = draft.template.by_name.get(f"test_{name}")
+    return next(iter(draft.cells_of(slot)), None) if slot else None
+
+
+def _settle(draft: Draft, name: str, written: list[Definition]) -> Definition:
+    """The one in the answer's own cell, or else the one that its check saw, and the last."""
+    last, slot = written[-1], draft.template.wanted[name]
+    if len(written) == 1:
+        return last
+    own = next((one.cell for one in written if draft.slots.get(one.cell) is slot), None)
+    check = check_of(draft, name)
+    cells = {own} if own else set(draft.cells[: draft.cells.index(check)] if check else ())
+    first = next((one for one in reversed(written) if one.cell in cells), last)
+    if first is last:
+        message = tr("{name} is defined more than once. The last definition counts.")
+        draft.note(message.format(name=name))
+        return last
+    message = tr("{name} is defined again at {place}. The better of the two counts.")
+    draft.note(message.format(name=name, place=place(last.cell, last.part.start + 1)))
+    return replace(first, again=last)
 
 
 def note_code_repairs(draft: Draft) -> None:

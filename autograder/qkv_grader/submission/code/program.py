@@ -7,7 +7,7 @@ from qkv_grader.course.source import text_of
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.template import Role, Slot
-from qkv_grader.submission.code.definitions import Definition
+from qkv_grader.submission.code.definitions import Definition, check_of
 from qkv_grader.submission.code.statements import Statement, code_of
 from qkv_grader.submission.model import CodeCell
 
@@ -28,7 +28,9 @@ def plan(draft: Draft, definitions: dict[str, Definition]) -> list[Step]:
     uses_demonstrations = relied_on - {statement for _, statement in draft.own_statements()}
     steps: list[Step] = []
     late: list[Step] = []
+    again: list[Step] = []
     undefined = {name for name, one in definitions.items() if isinstance(one.part, Statement)}
+    redefined = {name: one.again.cell for name, one in definitions.items() if one.again}
     for cell in (cell for cell in draft.cells if cell.kind == "code"):
         slot = draft.slots[cell] if draft.is_locked(cell) else None
         if slot and slot.role is Role.SKIPPED:
@@ -45,17 +47,34 @@ def plan(draft: Draft, definitions: dict[str, Definition]) -> list[Step]:
                 late.append(step)
                 if is_test:
                     continue
+            elif _needs_any(draft, slot, set(redefined)) or (again and is_test):
+                again.append(step)
             if slot is draft.template.setup and steps:
                 steps.insert(0, step)
         steps.append(step)
         undefined -= {name for name in undefined if definitions[name].cell is cell}
-    return _written_modules(draft) + [(cell, code) for cell, code in steps + late if code.strip()]
+        redefined = {name: last for name, last in redefined.items() if last is not cell}
+    steps += again + late
+    return _written_modules(draft) + [(cell, code) for cell, code in steps if code.strip()]
 
 
 def code_cells(draft: Draft, steps: list[Step]) -> list[CodeCell]:
     index = {cell: position for position, cell in enumerate(draft.cells)}
     tests = {cell: slot.name for cell, slot in draft.slots.items() if slot.role is Role.OWN_TEST}
-    return [CodeCell(code, index.get(cell), tests.get(cell)) for cell, code in steps]
+    own = {
+        index[cell]: n
+        for n, (cell, _) in enumerate(steps)
+        if not draft.is_locked(cell) and cell in index
+    }
+    settled: dict[int, list[str]] = {}
+    for slot in (slot for slot in draft.template.slots if slot.role is Role.EXERCISE):
+        for cell in filter(None, (*draft.cells_of(slot), check_of(draft, slot.name))):
+            if above := [position for position in own if position <= index[cell]]:
+                settled.setdefault(own[max(above)], []).append(slot.name)
+    return [
+        CodeCell(code, index.get(cell), tests.get(cell), tuple(settled.get(number, ())))
+        for number, (cell, code) in enumerate(steps)
+    ]
 
 
 def _written_modules(draft: Draft) -> list[Step]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+from qkv_grader.names import DEFINITIONS, Names
+
 _KIT_CALLS = {"check", "check_quiz", "check_file", "ready"}
 
 
@@ -32,46 +32,30 @@ class Statement:
             return self.text
 
     @cached_property
+    def names(self) -> Names:
+        return Names(*self.nodes)
+
+    @property
     def defines(self) -> set[str]:
-        """Its functions and classes."""
-        names = set()
-        for node in self._outer_nodes:
-            if isinstance(node, _DEFINITIONS):
-                names.add(node.name)
-            elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-                names |= {target.id for target in node.targets if isinstance(target, ast.Name)}
-        return names
+        return self.names.defines
 
-    @cached_property
+    @property
     def binds(self) -> set[str]:
-        names = set(self.defines)
-        for node in self._outer_nodes:
-            if isinstance(node, ast.alias):
-                names.add(node.asname or node.name.partition(".")[0])
-            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                names.add(node.id)
-        return names
+        return self.names.binds
 
-    @cached_property
+    @property
     def reads(self) -> set[str]:
-        """The global names that it needs, now or when its functions are called."""
-        loaded, stored = set[str](), set[str]()
-        for node in (inner for outer in self.nodes for inner in ast.walk(outer)):
-            if isinstance(node, ast.Name):
-                (loaded if isinstance(node.ctx, ast.Load) else stored).add(node.id)
-            elif isinstance(node, ast.arg):
-                stored.add(node.arg)
-        return loaded - stored if isinstance(self.nodes[0], _DEFINITIONS) else loaded
+        return self.names.reads
 
     @property
     def is_empty_definition(self) -> bool:
-        return all(isinstance(node, _DEFINITIONS) and _does_nothing(node) for node in self.nodes)
+        return all(isinstance(node, DEFINITIONS) and _does_nothing(node) for node in self.nodes)
 
     @property
     def is_unfinished_definition(self) -> bool:
         """Whether the lines that follow could be meant as more of its body."""
         node = self.nodes[-1]
-        return isinstance(node, _DEFINITIONS) and not _returns(node.body)
+        return isinstance(node, DEFINITIONS) and not _returns(node.body)
 
     @property
     def is_kit_call(self) -> bool:
@@ -82,14 +66,6 @@ class Statement:
             return False
         function = call.func if isinstance(call, ast.Call) else None
         return getattr(function, "id", getattr(function, "attr", "")) in _KIT_CALLS
-
-    @cached_property
-    def _outer_nodes(self) -> list[ast.AST]:
-        nodes: list[ast.AST] = list(self.nodes)
-        for node in nodes:
-            if not isinstance(node, _SCOPES):
-                nodes.extend(ast.iter_child_nodes(node))
-        return nodes
 
 
 def statements_of(tree: ast.Module, lines: list[str], offset: int = 0) -> Iterator[Statement]:
@@ -131,7 +107,7 @@ def _returns(body: list[ast.stmt]) -> bool:
 
 
 def _does_nothing(node: ast.stmt) -> bool:
-    if isinstance(node, _DEFINITIONS):
+    if isinstance(node, DEFINITIONS):
         return all(map(_does_nothing, node.body))
     if isinstance(node, ast.Raise):
         error = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
