@@ -1,14 +1,10 @@
 """nbgrader's formgrader, in a browser."""
 
-import secrets
-import subprocess
-
 import pytest
 
 from qkv_grader.gradebook.records import class_records
 from qkv_grader.publish.stills import chromium_path
-from support.browser import free_port, open_page
-from support.courses import SCRIPTS, environment
+from support.formgrader import open_formgrader
 
 ID = "01-softmax"
 
@@ -18,23 +14,8 @@ pytestmark = pytest.mark.skipif(not chromium_path(), reason="needs Chromium")
 @pytest.fixture
 def formgrader(ungraded):
     """A page that is signed in to a server in the course, and the formgrader's address."""
-    port, token = free_port(), secrets.token_hex(16)
-    options = ("--ip=127.0.0.1", f"--port={port}", "--port-retries=0", "--allow-root")
-    with subprocess.Popen(
-        [SCRIPTS / "jupyter-server", *options],
-        cwd=ungraded.root,
-        env=environment(ungraded.root, JUPYTER_TOKEN=token),
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-    ) as server:
-        try:
-            assert any("is running at" in line for line in server.stderr)
-            with open_page(f"http://127.0.0.1:{port}") as page:
-                page.set_default_timeout(180_000)
-                page.goto(f"http://127.0.0.1:{port}/formgrader/manage_assignments?token={token}")
-                yield page, f"http://127.0.0.1:{port}/formgrader"
-        finally:
-            server.kill()
+    with open_formgrader(ungraded) as opened:
+        yield opened
 
 
 def test_the_autograde_button_and_a_manual_score(formgrader, ungraded, graded_class, tmp_path):

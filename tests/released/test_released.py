@@ -10,7 +10,17 @@ from pathlib import Path
 import pytest
 
 from qkv_grader.course import Course
-from support.courses import exported, gradebook_rows, run
+from qkv_grader.gradebook.records import class_records
+from qkv_grader.nbgrader.grading import grade_class
+from support.courses import edit_config, exported, gradebook_rows, nbgrader, run
+from support.homework import (
+    add_cells,
+    question,
+    rotate_options,
+    save_in_jupyter,
+    set_key,
+    set_points,
+)
 from support.learner import NO_SHIFT
 
 STORED = Path(__file__).with_name("stored-by-0.1.0.zip")
@@ -54,6 +64,43 @@ def test_the_totals_stand_without_a_regrade(course, told):
     assert [float(rows[FIRST, f"student-00{n}"]["score"]) for n in (1, 2, 3)] == [27.5, 21.2, 16.9]
     assert "Graded now: 0. Unchanged: 5." in run(course.root, "qkv", "grade").stdout
     assert graded(course) == marks(told["course"])
+
+
+def totals(course):
+    return {key: row["score"] for key, row in exported(course).items()}
+
+
+@pytest.mark.parametrize("first", ["export", "grade", "generate"])
+def test_the_totals_outlive_edits_that_decide_nothing(course, told, first):
+    before = totals(course)
+    if first == "grade":
+        grade_class(course)
+    for name in (FIRST, SECOND):
+        course = rotate_options(course, course.assignment(name).questions[1].id, name)
+        course = save_in_jupyter(add_cells(course, question("coal", 4), name), name)
+    if first == "generate":
+        nbgrader(course.root, "generate_assignment", FIRST, "--force")
+    assert totals(course) == before
+    # Of a source that was edited under 0.1.0, the bytes that its digest covers are gone.
+    done = grade_class(course, jobs=1)
+    assert (done.graded, done.moves) == (0 if first == "grade" else 3, [])
+    assert totals(course) == before
+    assert not any(record.result.repairs for record in class_records(course, FIRST))
+
+
+@pytest.mark.parametrize("name", [FIRST, SECOND])
+@pytest.mark.parametrize("change", ["key", "points", "seed", "grader"])
+def test_what_decides_a_total_still_holds_it_back(course, name, change):
+    source = course.assignment(name)
+    if change == "key":
+        course = set_key(course, source.questions[1].id, [1, 2, 3, 4], name)
+    elif change == "points":
+        course = set_points(course, f"test_{source.exercises[0].name}", 10, name)
+    elif change == "seed":
+        course = edit_config(course, lambda config: config.update(seed="another"))
+    else:
+        (course.root / "graders" / name / "more.py").write_bytes(b"x = 1")
+    assert {record.score for record in class_records(course, name)} == {None}
 
 
 def test_a_regrade_gives_the_same_totals_and_keeps_the_manual_marks(course, told):

@@ -1,22 +1,18 @@
 """Autograde, Generate Feedback and Release Feedback, in the formgrader in Chromium."""
 
 import json
-import secrets
-import subprocess
 
 import pytest
 
 from qkv_grader.publish.stills import chromium_path
-from support.browser import free_port, open_page
 from support.courses import (
-    SCRIPTS,
     copy_course,
     edit_source,
-    environment,
     open_gradebook,
     set_manual,
     submit,
 )
+from support.formgrader import open_formgrader
 from support.lms import ID, qkv, small_course, work
 from support.notebooks import position, source_cell, to_bytes
 from support.pages import (
@@ -55,23 +51,8 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def formgrader(course):
-    port, token = free_port(), secrets.token_hex(16)
-    options = ("--ip=127.0.0.1", f"--port={port}", "--port-retries=0", "--allow-root")
-    with subprocess.Popen(
-        [SCRIPTS / "jupyter-server", *options],
-        cwd=course.root,
-        env=environment(course.root, JUPYTER_TOKEN=token),
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-    ) as server:
-        try:
-            assert any("is running at" in line for line in server.stderr)
-            with open_page(f"http://127.0.0.1:{port}") as page:
-                page.set_default_timeout(180_000)
-                page.goto(f"http://127.0.0.1:{port}/formgrader/manage_assignments?token={token}")
-                yield page, f"http://127.0.0.1:{port}/formgrader"
-        finally:
-            server.kill()
+    with open_formgrader(course) as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -19,7 +19,9 @@ from qkv_grader.gradebook.structure import source_digest
 
 # The server works the grade out again after each mark, so that the page does no sums of its own.
 _BANNER = Markup("""\
-<div id="qkv-grade"><div class="alert alert-{look}"><h4>{headline}</h4>{lines}</div></div>
+<div id="qkv-grade" class="tex2jax_ignore">
+<div class="alert alert-{look}"><h4 style="margin-top: 0">{headline}</h4>{lines}</div></div>
+
 <script>
 $(document).on("finished_saving", () => $("#qkv-grade").load(location.href + " #qkv-grade > *"));
 </script>""")
@@ -45,13 +47,13 @@ class ShowGrade(Preprocessor):
             banner = _banner(*_headline(record), _lines(reader, record))
             if record.result and resources["notebook_id"] == name:
                 _show_points(nb, record)
-        cell = nbformat.v4.new_raw_cell(banner, metadata={"raw_mimetype": "text/html"})
-        nb.cells.insert(0, cell)
+        nb.cells.insert(0, nbformat.v4.new_markdown_cell(banner))
         return nb, resources
 
 
 def _banner(look: str, headline: str, lines: list[str]) -> str:
-    listed = Markup().join(Markup("<p>{}</p>").format(line) for line in lines)
+    # An empty line would end the block of HTML, and what follows would be read as Markdown.
+    listed = Markup().join(Markup("<div>{}</div>").format(" ".join(one.split())) for one in lines)
     return str(_BANNER.format(look=look, headline=headline, lines=listed))
 
 
