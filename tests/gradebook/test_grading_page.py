@@ -47,7 +47,7 @@ def test_a_typed_due_date_counts_and_the_page_shows_the_final_score(marked, tmp_
 
         course = set_points(add_cells(course, [essay("more")]), "essay", 6)
         course = set_policy(course, due="2027-02-01")
-        expect(grading_page("edited")).to_contain_text("Run `qkv grade` before you mark")
+        expect(grading_page("edited")).to_contain_text("Run qkv grade before you mark")
         assert "in course.yaml, which counts, but 2027-01-31 17:00 JST" in generate()
         assert grade_class(course).graded == 0
         banner = grading_page("points")

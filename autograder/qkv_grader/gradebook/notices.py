@@ -26,7 +26,7 @@ def unclear_time(cause: str, counts: bool) -> Notice:
 
 
 def left_out(names: list[str], file: str) -> Notice:
-    listed = ", ".join(names)
+    listed = ", ".join(f"`{name}`" for name in names)
     told = tr("Your notebook is from before {names} was added, so that does not count for you.")
     undo = f" If students never got it, run `qkv build` and delete {file}." if file else ""
     text = f"Done on an edition without {listed}: left out of the score and the maximum.{undo}"

@@ -8,6 +8,7 @@ from qkv_grader.errors import UserError
 from qkv_grader.gradebook.layout import students_with_work, uses_engine
 from qkv_grader.gradebook.ledger import imports_folder, read_ledger
 from qkv_grader.gradebook.needs_instructor import Concern, final_score, find_concerns, grouped
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import class_records, read_students
 from qkv_grader.gradebook.scores import number
 from qkv_grader.lms.filling import fill_grades, grade_column
@@ -147,6 +148,9 @@ def export_gradescope(course: Course, assignment_id: str | None, output: Path | 
     say(f"Set Gradescope's autograder points to {number(automatic_points(course, assignment_id))}.")
     if manual := manual_cells(course, assignment_id):
         say(f"Add manually graded questions there for: {', '.join(manual)}.")
+    policy, listed = Policy(course, assignment_id), course.config.assignment(assignment_id)
+    if (policy.due and not listed.due) or policy.extensions.keys() - listed.extensions.keys():
+        say("It has only the dates in course.yaml. Copy the gradebook's there, and export again.")
     return True
 
 

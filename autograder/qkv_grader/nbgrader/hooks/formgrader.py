@@ -7,6 +7,7 @@ import nbformat
 from markupsafe import Markup
 from nbconvert.preprocessors import Preprocessor
 
+from qkv.display.report import message_html
 from qkv_grader.course import Course
 from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.errors import UserError
@@ -20,7 +21,8 @@ from qkv_grader.gradebook.structure import source_digest
 # The server works the grade out again after each mark, so that the page does no sums of its own.
 _BANNER = Markup("""\
 <div id="qkv-grade" class="tex2jax_ignore">
-<div class="alert alert-{look}"><h4 style="margin-top: 0">{headline}</h4>{lines}</div></div>
+<div class="alert alert-{look}"><h4 style="margin-top: 0">{headline}</h4><ul>{lines}</ul></div>
+</div>
 
 <script>
 $(document).on("finished_saving", () => $("#qkv-grade").load(location.href + " #qkv-grade > *"));
@@ -53,7 +55,7 @@ class ShowGrade(Preprocessor):
 
 def _banner(look: str, headline: str, lines: list[str]) -> str:
     # An empty line would end the block of HTML, and what follows would be read as Markdown.
-    listed = Markup().join(Markup("<div>{}</div>").format(" ".join(one.split())) for one in lines)
+    listed = Markup("".join(f"<li>{message_html(' '.join(one.split()))}</li>" for one in lines))
     return str(_BANNER.format(look=look, headline=headline, lines=listed))
 
 
@@ -80,7 +82,7 @@ def _lines(reader: Reader, record: Record) -> list[str]:
     notices = [*record.notices, *filter(None, [policy.conflicts.get(None)])]
     lines += [notice.for_instructor for notice in notices]
     if record.penalty or record.dropped or record.left_out:
-        lines.append("This is the grade that is exported. The formgrader's lists show plain sums.")
+        lines.append("The formgrader's lists show plain sums. Exports go by the figure here.")
     if record.result and not _is_posted(reader, record):
         lines.append("The boxes below may be out of date. Run `qkv grade` before you mark.")
     return list(dict.fromkeys(filter(None, lines)))
