@@ -4,9 +4,9 @@ import ast
 
 import pytest
 
+from qkv.names import Names, needed_for
 from qkv_grader.engine import Engine, Job
 from qkv_grader.engine.inside import bindings
-from qkv_grader.names import Names, needed_for
 from support import centring
 from support.centring import CENTRE, ID, SPREAD
 from support.notebooks import blank, solved, source_cell, to_bytes, with_cell, without_metadata

@@ -1,15 +1,14 @@
 """Code cells as statements, and the statements that give each name its present meaning."""
 
 import ast
-import symtable
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from qkv.checking.full_width import plain_answers
+from qkv.names import DEFINITIONS, Names
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # What `from module import *` binds, and so what any statement may read.
 ANY_NAME = "*"
 
@@ -32,20 +31,13 @@ class Step:
         return ast.unparse(self.node)
 
     @cached_property
-    def _scope(self) -> symtable.SymbolTable:
-        try:
-            return symtable.symtable(self.text, "<cell>", "exec")
-        except SyntaxError:
-            return symtable.symtable("", "<cell>", "exec")
+    def _names(self) -> Names:
+        return Names(self.node)
 
     @cached_property
     def reads(self) -> set[str]:
         """Global names, and the files of the modules that it imports."""
-        scopes = [self._scope]
-        for scope in scopes:
-            scopes += scope.get_children()
-        symbols = (symbol for scope in scopes for symbol in scope.get_symbols())
-        names = {s.get_name() for s in symbols if s.is_referenced() and s.is_global()}
+        names = set(self._names.reads)
         for node in ast.walk(self.node):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 names.add(f"{getattr(node, 'module', node.names[0].name)}.py")
@@ -56,23 +48,18 @@ class Step:
         """Names, or the file that it writes."""
         if (magic := _cell_magic(self.node)) and magic[0] in _WRITING_MAGICS:
             return set(magic[1].split()[-1:])
-        if isinstance(self.node, ast.ImportFrom) and self.node.names[0].name == ANY_NAME:
-            return {ANY_NAME}
-        symbols = self._scope.get_symbols()
-        return {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+        return self._names.binds
 
     @cached_property
     def changes(self) -> set[str]:
         """The names whose earlier value it builds on, as `sizes[0] = 1` and `x += 1` do."""
         match self.node:
             case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _CHANGING_METHODS:
-                return _root_names([owner])
-            case ast.AugAssign(target):
-                return _root_names([target])
-            case ast.Assign(targets, value):
-                parts = [t for t in targets if isinstance(t, ast.Attribute | ast.Subscript)]
-                reused = set() if isinstance(value, ast.Lambda) else self.binds & self.reads
-                return _root_names(parts) | reused
+                return Names(ast.Expr(owner)).reads
+            case ast.AugAssign():
+                return self.binds | self._names.fills
+            case ast.Assign():
+                return self._names.fills | (self.binds - self._names.defines) & self.reads
             case ast.Import([alias]) if "." in alias.name and not alias.asname:
                 return self.binds
         return set()
@@ -158,15 +145,6 @@ def _cell_magic(node: ast.stmt) -> list[str]:
         case ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic"), [_, _, _] as arguments)):
             return [str(getattr(argument, "value", "")) for argument in arguments]
     return []
-
-
-def _root_names(targets: Iterable[ast.expr]) -> set[str]:
-    names = set()
-    for target in targets:
-        while isinstance(target, ast.Attribute | ast.Subscript):
-            target = target.value
-        names |= {target.id} if isinstance(target, ast.Name) else set()
-    return names
 
 
 def _is_stub(node: ast.stmt) -> bool:

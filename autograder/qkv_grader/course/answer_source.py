@@ -8,8 +8,8 @@ import inspect
 from collections.abc import Mapping
 from pathlib import Path
 
+from qkv.names import needed_for
 from qkv_grader.course.editing import edited
-from qkv_grader.names import needed_for
 
 MARKERS = ("wrong", "right")
 # Version 0.1.0 kept the helpers of its answers there, and a course's own may be copies of those.

@@ -8,6 +8,7 @@ from typing import Any
 
 from qkv.diagnosis.feedback import Verdict, point_at, undefined
 from qkv.language import tr
+from qkv.names import binds
 from qkv.results import Item
 from qkv.running.calls import Call, Failure, Outcome, observe
 from qkv.running.driver_code import sources_of
@@ -21,7 +22,6 @@ from qkv_grader.engine.statements import checked
 from qkv_grader.engine.students import Assessment, T, stopped_verdict
 from qkv_grader.engine.watchdog import Cause
 from qkv_grader.flags import Flag
-from qkv_grader.names import binds
 from qkv_grader.submission import Submission
 
 

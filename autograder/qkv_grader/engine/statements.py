@@ -5,8 +5,8 @@ import builtins
 import re
 from collections.abc import Collection
 
+from qkv.names import needed_for
 from qkv.running.calls import Failure
-from qkv_grader.names import needed_for
 from qkv_grader.submission import CodeCell
 
 # A cell's number, and a statement's position in it.

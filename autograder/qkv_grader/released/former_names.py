@@ -36,7 +36,7 @@ MOVED_MODULES = {
     "qkv.shortcuts": "qkv.running.shortcuts",
     "qkv.slips": "qkv.diagnosis.exceptions",
     "qkv.values": "qkv.running.values",
-    "qkv_grader.course.names": "qkv_grader.names",
+    "qkv_grader.course.names": "qkv.names",
     "qkv_grader.course.policy": "qkv_grader.gradebook.policy",
     "qkv_grader.lms.concerns": "qkv_grader.gradebook.needs_instructor",
     "qkv_grader.lms.disclosure": "qkv_grader.gradebook.disclosure",

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qkv.checking.checks import try_examples
+from qkv.names import binds
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.catalogue import CataloguedAnswer, open_catalogue
 from qkv_grader.engine import Engine, Job
-from qkv_grader.names import binds
 from qkv_grader.publish.examples import Frozen
 from qkv_grader.publish.release import release_text
 from qkv_grader.verify.unconfined import mark_catalogue

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from qkv.names import Names
 from qkv.running.calls import STUDENT_MODULE
 from qkv_grader.engine.inside.namespace import is_own_function, reach
-from qkv_grader.names import Names
 
 MISSING = object()
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from qkv.language import tr
+from qkv.names import binds
 from qkv_grader.flags import Flag
-from qkv_grader.names import binds
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, place
 from qkv_grader.submission.cells.template import Role, Slot

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from qkv_grader.names import DEFINITIONS, Names
+from qkv.names import DEFINITIONS, Names
 
 _KIT_CALLS = {"check", "check_quiz", "check_file", "ready"}
 
