@@ -2,24 +2,37 @@
 
 import contextlib
 import json
+import os
 import subprocess
+import sys
 import time
 
 import pytest
 
 from qkv_grader.demo.synthetic import write_class
+from qkv_grader.engine import Job
+from support import centring
 from support.browser import free_port
-from support.courses import SCRIPTS, environment, gradebook_rows, make_course, run
+from support.courses import SCRIPTS, environment, gradebook_rows, make_course, run, submit
+from support.notebooks import solved, to_bytes
 
 ASSIGNMENT = "02-symmetry"
 STUDENTS = 40
+WITHOUT_PACKAGE = """
+import sys
+sys.modules.update(qkv=None, qkv_grader=None)
+from dask.__main__ import main
+main()
+"""
 
 
 @contextlib.contextmanager
-def dask(folder, *arguments):
-    command = [SCRIPTS / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+def dask(folder, *arguments, has_package=True):
+    program = [SCRIPTS / "dask"] if has_package else [sys.executable, "-c", WITHOUT_PACKAGE]
+    command = [*program, *arguments, "--host", "127.0.0.1", "--no-dashboard"]
     command += ["--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
+    variables = os.environ | {"TMPDIR": str(folder)}
+    with subprocess.Popen(command, env=variables, cwd=folder, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
@@ -57,3 +70,36 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_scores(tmp_path):
     assert graded_by_then < STUDENTS
     assert json.loads(output) == expected
     assert gradebook_rows(remote) == gradebook_rows(local)
+
+
+@pytest.fixture
+def bare_scheduler(tmp_path):
+    """The address of one that lacks this package, and the command of a worker for it."""
+    pytest.importorskip("distributed")
+    (tmp_path / "dask").mkdir()
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
+    with dask(tmp_path / "dask", "scheduler", "--port", str(port), has_package=False):
+        worker = (tmp_path / "dask", "worker", address, "--nthreads", "1", "--no-nanny")
+        with pytest.importorskip("distributed").Client(address, timeout=60):
+            yield address, worker
+
+
+def test_only_workers_need_the_package_and_a_killed_one_leaves_no_secret(tmp_path, bare_scheduler):
+    from qkv_grader.engine.cluster import ClusterEngine
+
+    address, worker = bare_scheduler
+    course = centring.make_course_with_files(tmp_path / "course")
+    work = to_bytes(solved(course.assignment(centring.ID), centre="from mine import centre"))
+    job = Job(centring.ID, "work.ipynb", work, files={"mine.py": centring.CENTRE.encode()})
+    with dask(*worker) as doomed, ClusterEngine(course, [centring.ID], address) as engine:
+        assert engine.grade(job).result.score == 8
+        doomed.kill()
+        doomed.wait()
+    (seed,) = (tmp_path / "dask").rglob("course.yaml")
+    assert not any(path.stat().st_mode & 0o077 for path in (seed.parent, *seed.parent.rglob("*")))
+
+    submit(course, "student-001", centring.ID, work)
+    with dask(*worker, has_package=False):
+        done = run(course.root, "qkv", "grade", "--scheduler", address, code=2)
+    assert "qkv-course" in done.stderr and "Traceback" not in done.stderr
+    assert not seed.parent.exists()

@@ -79,6 +79,7 @@ class Course:
         source = self.assignment(assignment_id)
         kept = [source.path, *edition_files(source)]
         parts = [_grading_code_digest(), repr(self.lesson(assignment_id).code).encode()]
+        parts.append(source.supporting.digest())
         return self._digest(self.config.language, [*parts, *map(Path.read_bytes, kept)])
 
     def former_digest(self, assignment_id: str, notebook: bytes, language: str) -> str:

@@ -44,3 +44,10 @@ class Graded:
     result: Result
     # `Submission.notebook`. Where the instructor added graded cells, it has the outputs of a run.
     notebook: dict[str, Any] | None = None
+
+    def to_bytes(self) -> bytes:
+        return json.dumps({"result": self.result.to_json(), "notebook": self.notebook}).encode()
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Graded":
+        return cls(Result.from_json(fields["result"]), fields["notebook"])

@@ -35,7 +35,7 @@ def serve_jobs(channel: Channel, launcher: Launcher, root: Path, ids: list[str])
             use_language(channel.receive_bytes().decode())
             job = Job.from_frames(channel.receive_bytes)
             graded = grade(job, course, markers[job.assignment], launcher)
-            channel.send_json({"result": graded.result.to_json(), "notebook": graded.notebook})
+            channel.send_bytes(graded.to_bytes())
 
     with_graders(course, ids, serve)
 

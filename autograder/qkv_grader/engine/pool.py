@@ -22,7 +22,6 @@ from qkv_grader.engine.framing import Disconnected, Frames
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UserError
 from qkv_grader.places import PACKAGE, stock_root
-from qkv_grader.results import Result
 
 # Nothing else of the instructor's environment reaches a worker, and so no student's process.
 PASSED_ON = """PATH HOME USERPROFILE APPDATA SYSTEMROOT TMPDIR TEMP TMP PYTHONPATH PYTHONHOME
@@ -148,8 +147,7 @@ class _Worker:
     def grade(self, job: Job, language: str) -> Graded:
         for frame in (language.encode(), *job.to_frames()):
             self._frames.send_bytes(frame)
-        reply = self._usable(json.loads(self._frames.receive_bytes()))
-        return Graded(Result.from_json(reply["result"]), reply["notebook"])
+        return Graded.from_json(self._usable(json.loads(self._frames.receive_bytes())))
 
     def close(self) -> str:
         """End the worker. Returns the last line that it wrote to standard error."""
