@@ -9,6 +9,7 @@ import pytest
 from qkv_grader.course import Course, editions
 from qkv_grader.course.source import text_of
 from qkv_grader.engine.quiz import mark_quiz
+from qkv_grader.learner import live
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.publish.build import build_course
 from qkv_grader.publish.handout import write_handout
@@ -292,3 +293,16 @@ def test_a_lesson_finished_under_0_1_0_stays_finished(tmp_path, monkeypatch, lan
     )
     marks, work = read(course, finished, name)
     assert (marks, work.repairs) == ({one.id: 1 for one in source.questions}, [])
+
+
+def test_the_check_in_a_learners_notebook_goes_by_its_own_options(course, monkeypatch):
+    folder = course.root / "workspace" / HW
+    folder.mkdir(parents=True)
+    (folder / f"{HW}.ipynb").write_bytes(to_bytes(handed_in(course)))
+    release(add_cells(rotate_options(course, "q_lawns"), question("coal", 4)))
+    monkeypatch.chdir(folder)
+    items = live.check(HW, "quiz", {"q_lawns": 2, "q_seas": 3})
+    assert [(item.id, item.status) for item in items] == [
+        ("q_lawns", "passed"),
+        ("q_seas", "passed"),
+    ]

@@ -2,10 +2,13 @@
 
 import pytest
 
+from qkv.checking.quiz_answers import read_answer
 from qkv_grader.course import stock_course
 from qkv_grader.errors import UnreadableSubmission
+from qkv_grader.flags import Flag
 from qkv_grader.submission import identify_assignment, read_submission
 from support import notebooks as nb
+from support.notebooks import solved, to_bytes
 
 COURSE = stock_course()
 
@@ -35,3 +38,21 @@ def test_a_lesson_is_told_from_the_others_and_needs_no_repair(assignment_id):
         if other is not lesson:
             with pytest.raises(UnreadableSubmission, match="another assignment"):
                 read(bare, other)
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "euc_jp", "gbk", "cp949"])
+def test_a_full_width_answer_in_a_code_page_is_read_and_nobody_is_accused(encoding):
+    course, name = stock_course(), "q_huge_negative_mask"
+    lesson = course.assignment("01-softmax")
+    content = to_bytes(solved(lesson, **{name: f"{name} = ［１、４］"}), encoding)
+    work = read_submission(content, "work.ipynb", lesson, course.config.limits)
+    assert read_answer(work.answers[name]) == [1, 4]
+    assert not any(isinstance(repair, Flag) for repair in work.repairs)
+
+
+def test_an_answer_that_a_guessed_encoding_may_have_garbled_is_flagged():
+    course, name = stock_course(), "q_huge_negative_mask"
+    lesson = course.assignment("01-softmax")
+    notebook = solved(lesson, **{name: f"{name} = ［１、４］"})
+    work = read_submission(to_bytes(notebook, "big5"), "work.ipynb", lesson, course.config.limits)
+    assert "encoding-guessed" in [getattr(repair, "kind", "") for repair in work.repairs]

@@ -1,6 +1,5 @@
 """Whether a stored result still stands. One of version 0.1.0 is given today's form first."""
 
-import json
 import math
 from dataclasses import replace
 from functools import cached_property
@@ -23,7 +22,12 @@ from qkv_grader.gradebook.policy import graded_items
 from qkv_grader.gradebook.stored import Stored, notebook_in, read_stored
 from qkv_grader.gradebook.structure import source_digest
 from qkv_grader.results import Result
-from qkv_grader.submission.editions.recognise import likeliest_papers, lines_of, paper_for
+from qkv_grader.submission.editions.recognise import (
+    likeliest_papers,
+    lines_of,
+    paper_for,
+    paper_of_notebook,
+)
 from qkv_grader.writing import as_json
 
 # Version 0.1.0 told its own failures by their words alone.
@@ -61,13 +65,11 @@ class Validity:
         It comes back without a basis where that cannot be told.
         """
         result = stored.result
-        if known := self._former_digests.get(stored.graders):
-            source, language = known
-            texts = list(map(text_of, source.notebook["cells"]))
-        else:
-            source, language, texts = None, "", _texts_in(notebook_in(folder))
-        paper = likeliest_papers(self._source, lines_of(texts))[0]
+        source, language = self._former_digests.get(stored.graders, (None, ""))
+        paper = paper_of_notebook(self._source, notebook_in(folder))
         if source:
+            texts = map(text_of, source.notebook["cells"])
+            paper = likeliest_papers(self._source, lines_of(texts))[0]
             basis = self._shared | paper_basis(source)
         elif self._only_prose_is_seen_to_differ(result, paper.assignment):
             basis = self.basis(paper.edition.id)
@@ -118,10 +120,3 @@ class Validity:
                 if item.id in keys
             )
         )
-
-
-def _texts_in(notebook: Path) -> list[str]:
-    try:
-        return list(map(text_of, json.loads(notebook.read_bytes())["cells"]))
-    except (ValueError, LookupError, TypeError):
-        return []

@@ -5,19 +5,22 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from qkv.checking.saved_notebook import find_notebook
 from qkv.language import find_workspace, tr
 from qkv.results import Item
-from qkv_grader.course import Course, find_course, stock_course
+from qkv_grader.course import Assignment, Course, find_course, stock_course
 from qkv_grader.learner.questions import explanation_of, questions_of
 
 
 def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item]:
     """`name` is an exercise, or `quiz`."""
     from qkv_grader.cells import grade_live
+    from qkv_grader.engine.quiz import mark_quiz
 
-    items = grade_live(_course(Path.cwd()), assignment_id, name, namespace, explain=True)
     if name == "quiz":
+        items = mark_quiz(_as_saved(assignment_id), namespace, explain=True)
         return [dataclasses.replace(item, message=explanation_of(item)) for item in items]
+    items = grade_live(_course(Path.cwd()), assignment_id, name, namespace, explain=True)
     return list(map(_with_next_step, items))
 
 
@@ -32,7 +35,7 @@ def quiz_questions(assignment_id: str) -> list[dict[str, Any]]:
             "explanations": [to_html(reason, inline=True) for reason in question.explanations],
             "key": question.key,
         }
-        for question in questions_of(_course(Path.cwd()).assignment(assignment_id))
+        for question in questions_of(_as_saved(assignment_id))
     ]
 
 
@@ -41,6 +44,14 @@ def examples() -> list[dict[str, Any]]:
     course = _course(Path.cwd()) if find_workspace(Path.cwd()) else stock_course()
     lessons = map(course.lesson, course.assignment_ids)
     return [frozen for lesson in lessons if (frozen := lesson.examples())]
+
+
+def _as_saved(assignment_id: str) -> Assignment:
+    """The learner's notebook may be of an earlier edition, with other questions or options."""
+    from qkv_grader.submission.editions.recognise import paper_of_notebook
+
+    source = _course(Path.cwd()).assignment(assignment_id)
+    return paper_of_notebook(source, find_notebook(source.id, {})).assignment
 
 
 def _with_next_step(item: Item) -> Item:

@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from qkv.checking.quiz_answers import read_answer
+from qkv.language import tr
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
+from qkv_grader.decoding import decode
+from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import Document, read_document
-from qkv_grader.submission.cells.draft import Draft
+from qkv_grader.submission.cells.draft import Draft, listing
 from qkv_grader.submission.cells.match import match_cells
 from qkv_grader.submission.cells.quiz import read_answers
 from qkv_grader.submission.cells.rebuild import notebook_of, settle_answer_cells
@@ -32,7 +36,23 @@ def read_submission(
     if paper is not papers[0]:
         submission = _read_as(document, paper)
     submission.repairs.extend(doubts(paper, papers, lines, submission.answers))
+    submission.repairs.extend(_doubt_of_encoding(content, submission))
     return submission
+
+
+def _doubt_of_encoding(content: bytes, submission: Submission) -> list[Flag]:
+    """No detector is certain of a code page, and a wrong one must not cost a mark unseen."""
+    unread = dict(submission.syntax_errors)
+    for name, answer in submission.answers.items():
+        try:
+            read_answer(answer)
+        except ValueError:
+            unread[name] = str(answer)
+    suspects = [name for name, text in unread.items() if not text.isascii()]
+    if not suspects or decode(content).encoding.startswith("utf"):
+        return []
+    text = tr("The file's encoding had to be guessed, and {names} could not be read. Look at it.")
+    return [Flag("encoding-guessed", text.format(names=listing(suspects)))]
 
 
 def _read_as(document: Document, paper: Paper) -> Submission:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from qkv.language import tr
-from qkv_grader.flags import for_instructor
+from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
 from qkv_grader.submission.cells.quiz import assigns
@@ -156,7 +156,7 @@ def _by_position(draft: Draft) -> None:
             draft.slots[cell] = slots[min(index, len(slots) - 1)]
         for slot in slots if len(cells) != len(slots) else ():
             message = tr("The cell for {name} could not be told for sure. See the cells around it.")
-            draft.note(for_instructor(message.format(name=slot.name)))
+            draft.note(_flag("answer-cell-unclear", message, slot))
 
 
 def _below_untouched_answers(draft: Draft) -> None:
@@ -172,7 +172,12 @@ def _below_untouched_answers(draft: Draft) -> None:
         if answers := [cell for cell in below if cell.kind == slot.kind]:
             draft.slots.update(dict.fromkeys(answers, slot))
             message = tr("The cell for {name} was untouched, so the one below is its answer.")
-            draft.note(for_instructor(message.format(name=slot.name)))
+            draft.note(_flag("answer-below", message, slot, told=message))
         elif below or (index and _gap(draft, index - 1)):
             message = tr("The cell for {name} is untouched, but one beside it may hold the answer.")
-            draft.note(for_instructor(message.format(name=slot.name)))
+            told = tr("Your cell for {name} is untouched. Answers belong in their own cells.")
+            draft.note(_flag("answer-beside", message, slot, told))
+
+
+def _flag(kind: str, message: str, slot: Slot, told: str = "") -> Flag:
+    return Flag(kind, message.format(name=slot.name), told.format(name=slot.name))

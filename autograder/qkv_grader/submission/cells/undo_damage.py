@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from qkv.language import tr
 from qkv_grader.course.source import nbgrader_of, text_of
-from qkv_grader.flags import for_instructor
+from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing
 from qkv_grader.submission.cells.template import Role, Slot, fenced_code
@@ -44,7 +44,11 @@ def _restore_locked_cells(draft: Draft) -> None:
             pieces.insert(0 if slot.role is Role.OWN_TEST else 1, replace(cell, text=additions))
             if slot.role is Role.LOCKED_TEXT:
                 message = tr("Text was typed into the read-only cell {name}, and stands below it.")
-                draft.note(for_instructor(message.format(name=slot.name)))
+                told = tr(
+                    "What you typed into the read-only cell {name} was kept, below that cell."
+                )
+                words = (text.format(name=slot.name) for text in (message, told))
+                draft.note(Flag("typed-in-read-only", *words))
         cell.kind, cell.text = slot.kind, slot.text
         cells += pieces
         seen.add(slot)
@@ -81,7 +85,18 @@ def _added_text(draft: Draft, cell: SubmittedCell, slot: Slot) -> str:
     is_task = nbgrader_of(slot.source).get("task")
     if cell.kind == slot.kind and is_reworded and not is_task:
         return ""
-    return "\n".join("" if line.strip() in known else line for line in cell.text.split("\n"))
+    return "\n".join(
+        "" if _is_among(line.strip(), known) else line for line in cell.text.split("\n")
+    )
+
+
+def _is_among(line: str, known: set[str]) -> bool:
+    """Saving in a code page turns what it lacks into `?`."""
+    return line in known or any(
+        all(ours == theirs or ours == "?" for ours, theirs in zip(line, other, strict=True))
+        for other in known
+        if "?" in line and len(other) == len(line)
+    )
 
 
 def _note_retyped(draft: Draft, name: str) -> None:

@@ -1,8 +1,10 @@
 """Which edition a file is, by the lines that it has. No metadata is needed, and none believed."""
 
+import json
 import re
 from collections import deque
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from qkv_grader.course import Assignment
@@ -48,6 +50,15 @@ def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
     papers = papers_of(source)
     fits = list(map(fit, papers)) if len(papers) > 1 else [(0, 0, True)]
     return [paper for paper, one in zip(papers, fits, strict=True) if one == max(fits)]
+
+
+def paper_of_notebook(source: Assignment, path: Path) -> Paper:
+    """For a file that Jupyter or we saved. The source's own, if it cannot be read."""
+    try:
+        lines = lines_of(map(text_of, json.loads(path.read_bytes())["cells"]))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return papers_of(source)[0]
+    return likeliest_papers(source, lines)[0]
 
 
 def lines_of(texts: Iterable[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Undoing what a one-byte code page makes of UTF-8 or of Japanese, as when `２` becomes `‚Q`."""
+"""Undoing what a one-byte code page makes of wider characters, as when `２` becomes `‚Q`."""
 
 import codecs
 import re
@@ -22,7 +22,7 @@ def without_mojibake(text: str, is_unicode: bool) -> tuple[str, str] | None:
         return None
     if len(typed) - len(typed.encode("ascii", "ignore")) > 2 * strays:
         return typed.lstrip("\ufeff"), "utf-8"
-    for encoding in ("cp932", "euc_jp"):
+    for encoding in ("cp932", "euc_jp", "gb18030"):
         with suppress(UnicodeError):
             if re.search("[\u3000-\u30ff\uff01-\uff5e]", typed := raw.decode(encoding)):
                 return typed, encoding
