@@ -91,12 +91,14 @@ def _added_text(draft: Draft, cell: SubmittedCell, slot: Slot) -> str:
 
 
 def _is_among(line: str, known: set[str]) -> bool:
-    """Saving in a code page turns what it lacks into `?`."""
-    return line in known or any(
-        all(ours == theirs or ours == "?" for ours, theirs in zip(line, other, strict=True))
-        for other in known
-        if "?" in line and len(other) == len(line)
-    )
+    """Saving in a code page turns what it lacks into `?`, and some signs into their lookalikes."""
+
+    def fits(saved: str, original: str) -> bool:
+        is_lost = not original.isascii() and (saved == "?" or not original.isalnum())
+        return saved == original or is_lost
+
+    alike = (other for other in known if len(other) == len(line))
+    return line in known or any(all(map(fits, line, other)) for other in alike)
 
 
 def _note_retyped(draft: Draft, name: str) -> None:
