@@ -306,3 +306,15 @@ def test_the_check_in_a_learners_notebook_goes_by_its_own_options(course, monkey
         ("q_lawns", "passed"),
         ("q_seas", "passed"),
     ]
+
+
+def test_an_unreadable_file_that_was_marked_by_hand_keeps_its_score(course):
+    submit(course, "student-001", HW, b"%PDF-1.4")
+    grade_class(course, jobs=1)
+    for name in ("cube_tests", "essay", "test_quiz"):
+        set_manual(course, "student-001", HW, name, 2)
+    course = release(add_cells(course, [essay("more"), *HALF]))
+    for force in (False, True):
+        assert grade_class(course, jobs=1, force=force).graded == force
+        record = records(course)["student-001"]
+        assert (record.score, record.max_score, record.needs_manual_grade) == (6, 9, False)

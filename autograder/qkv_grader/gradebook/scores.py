@@ -27,7 +27,8 @@ def adjustment(record: Record, scores: dict[str, float]) -> float:
 
 def on_one_scale(records: list[Record]) -> tuple[float, list[float]]:
     """The highest maximum, and each final score as its share of that. Editions can differ."""
-    most = max((record.max_score for record in records), default=0.0)
+    scored = [record for record in records if record.score is not None] or records
+    most = max((record.max_score for record in scored), default=0.0)
     finals = ((final_score(record), record.max_score) for record in records)
     return most, [score * (most / own if own else 1) for score, own in finals if score is not None]
 

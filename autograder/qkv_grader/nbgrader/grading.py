@@ -20,6 +20,7 @@ from qkv_grader.gradebook.records import Reader, Record
 from qkv_grader.nbgrader import annotate
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission, read_timestamp
+from qkv_grader.submission.editions.recognise import last_released
 from qkv_grader.terminal import progress_bar, tell
 from qkv_grader.version import VERSION
 
@@ -44,6 +45,8 @@ class _Pending:
     work: str
     # None for work that is graded for the first time.
     regrade: Regrade | None
+    # The edition that this same work was last graded against.
+    edition: str | None = None
 
 
 def grade_class(
@@ -113,7 +116,8 @@ def _pending(reader: Reader, students: Iterable[str], force: bool) -> dict[Key, 
             pending[reader.id, student] = _Pending(work, regrade)
         elif cause := _why_again(reader, earlier, work, force):
             scores = {item.id: item.score for item in earlier.result.items}
-            pending[reader.id, student] = _Pending(work, Regrade(cause, scores))
+            edition = earlier.result.edition if earlier.work == work else None
+            pending[reader.id, student] = _Pending(work, Regrade(cause, scores), edition)
         else:
             stored.copy_receipt(source, folder, timestamp)
     return pending
@@ -203,13 +207,16 @@ class _Batch:
 
     def _store(self, key: Key, graded: Graded) -> None:
         (assignment_id, student), limits = key, self.course.config.limits
-        validity, edition = self.readers[assignment_id].validity, graded.result.edition
+        validity = self.readers[assignment_id].validity
+        # An unreadable file shows no edition. What is added after a person marks it is left out.
+        edition = graded.result.edition or self.pending[key].edition
+        edition = edition or last_released(self.course.assignment(assignment_id))
         if (assignment_id, edition) not in self.editions:
             keep_edition(self.course, assignment_id, edition)
             self.editions.add((assignment_id, edition))
         assignment = validity.paper(edition)
         repairs = [*self.repairs.pop(key, []), *graded.result.repairs]
-        result = replace(graded.result, repairs=repairs)
+        result = replace(graded.result, repairs=repairs, edition=edition)
         if result.status == "graded" and graded.notebook:
             untouched = annotate.untouched_answers(graded.notebook, assignment)
             notebook = annotate.marked_notebook(graded.notebook, result, assignment)

@@ -104,9 +104,11 @@ def remarks(course: Course, records: list[Record]) -> Iterator[str]:
         yield "`qkv grade --json` lists the other routine repairs."
     if waiting := sum(r.needs_manual_grade and r.score is not None for r in records):
         yield f"Manual grades to give in the formgrader: {waiting} of {len(records)} submissions."
-    if untimed := sum(bool(r.due and not r.timestamp and r.score is not None) for r in records):
-        yield f"Counted as on time, for want of a timestamp: {untimed} of {len(records)}."
     policy = Policy(course, name)
+    untimed = sum(bool(r.due and not r.timestamp and r.score is not None) for r in records)
+    # Where lateness costs points, each of them has a notice.
+    if untimed and not policy.late.penalty_per_day:
+        yield f"Counted as on time, for want of a timestamp: {untimed} of {len(records)}."
     if policy.due and not course.config.assignment(name).due:
         yield f"The due date is the gradebook's: {policy.on_the_clock(policy.due)}."
 

@@ -39,6 +39,11 @@ def paper_for(source: Assignment, edition: str | None) -> Paper | None:
     return next((paper for paper in papers_of(source) if paper.edition.id == edition), None)
 
 
+def last_released(source: Assignment) -> str:
+    editions = [paper.edition for paper in papers_of(source)]
+    return next((edition for edition in editions if edition.file), editions[0]).id
+
+
 def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
     """Those that fit the work equally well, newest first. `lines` is from `lines_of`."""
 
