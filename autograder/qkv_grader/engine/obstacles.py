@@ -90,7 +90,7 @@ def _causes() -> dict[str, str]:
         "absent": tr("It needs a library or file that grading could not load."),
         "refused-write": tr("It writes outside the notebook's folder, which the sandbox refuses."),
         "refused-read": tr("It reads outside the notebook's folder, which the sandbox refuses."),
-        "refused-process": tr("It starts a process or a program, which the sandbox refuses."),
+        "refused-process": tr("It uses other processes or programs, which the sandbox refuses."),
         "refused-network": tr("It uses the network, which the sandbox refuses."),
         "refused-disk": tr("It wrote more to disk than the limit allows."),
         "refused-call": tr("It makes a system call that the sandbox refuses."),

@@ -5,6 +5,7 @@ import __future__
 import ast
 import contextlib
 import copy
+import importlib
 import io
 import itertools
 import linecache
@@ -186,6 +187,9 @@ class Runtime:
 
     def _execute(self, statement: ast.stmt, filename: str) -> None:
         try:
+            if isinstance(statement, ast.ImportFrom) and statement.module in ("torch", "torch.jit"):
+                importlib.import_module("torch")
+                run_torch_uncompiled()
             exec(compile(ast.Module([statement], []), filename, "exec", FLAGS), self._namespace)
         except ImportError:
             # In `import pandas, numpy`, a library that is not installed must not cost the others.

@@ -28,7 +28,7 @@ def allow_thread_pools() -> None:
 
 def run_torch_uncompiled() -> None:
     """Compiling needs a compiler and many seconds, and would hide a call that is ruled out."""
-    # For a name that was imported together with torch itself.
+    # For a module of the student's that loads torch and compiles at once.
     os.environ["TORCHDYNAMO_DISABLE"] = "1"
     if (torch := sys.modules.get("torch")) and hasattr(torch, "jit"):
         torch.compile = torch.jit.script = torch.jit.trace = _unchanged  # type: ignore[attr-defined]
