@@ -68,6 +68,12 @@ def inert_markdown(
     return result, shown
 
 
+def fenced(text: str, language: str = "text") -> str:
+    """A Markdown code block that `text` cannot break out of."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def _escaped(text: str) -> str:
     return re.sub(_OPENING, lambda found: _ENTITIES[found[0]], text)
 

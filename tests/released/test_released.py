@@ -155,3 +155,9 @@ def test_every_function_and_class_still_imports(told):
         if not hasattr(importlib.import_module(module), name)
     ]
     assert missing == []
+
+
+def test_feedback_is_written_without_a_regrade(course):
+    assert "student-003" in run(course.root, "qkv", "feedback", FIRST, code=1).stdout
+    page = (course.root / "feedback/student-001" / FIRST / f"{FIRST}.html").read_text("utf-8")
+    assert 'id="total">27.5 / ' in page and "Clear." in page and 'id="others"' not in page

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
 
-# Large, and of no use to the exchange or to a lesson in NumPy.
+# Large or slow to import, and of no use to the exchange or to a lesson in NumPy.
 LEFT_OUT = """torch* nvidia* triton* transformers* playwright* mypy* ruff* sympy* pip*
-    distributed* dask* jupyterlab notebook debugpy* test config-3* *.pth"""
+    distributed* dask* jupyterlab notebook debugpy* rfc3987* test config-3* *.pth"""
 # nbgrader asks the password file for names, and these uids are not in it.
 NAMES = """\
 import pwd
@@ -62,7 +62,7 @@ class Account:
 
     def can_read(self, path):
         script = "import os, sys; print(os.access(sys.argv[1], os.R_OK))"
-        return self.run("-c", script, str(path)).strip() == "True"
+        return self.run("-S", "-c", script, str(path)).strip() == "True"
 
 
 def make_accounts(folder, *names):

@@ -9,7 +9,7 @@ from qkv_grader.submission.editions.recognise import papers_of
 @once_per_assignment
 def handed_out(assignment: Assignment) -> dict[str, Cell]:
     """The source cell of each text, in any edition and any language."""
-    cells = {}
+    cells: dict[str, Cell] = {}
     for paper in papers_of(assignment):
         template = template_of(paper.edition.assignment)
         cells |= {text: slot.source for text, slot in template.translations.items()}

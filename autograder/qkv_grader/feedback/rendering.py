@@ -1,7 +1,6 @@
 """Templates, and the filters through which all text passes on its way into a page."""
 
 import functools
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +12,7 @@ from pygments.lexers import PythonLexer
 
 from qkv.display.report import message_html
 from qkv_grader.gradebook.scores import number
-from qkv_grader.inert import inert_markdown
+from qkv_grader.inert import fenced, inert_markdown
 from qkv_grader.markup import to_html, with_pictures
 
 PAGE_VERSION = 1
@@ -70,9 +69,3 @@ def _illustrated(text: str, picture: Callable[[str], str], links: bool) -> Marku
 def _quoted(markdown: str) -> str:
     """A Markdown block that `markdown` cannot break out of, with its HTML as text."""
     return "\n".join(f"> {line}" for line in inert_markdown(markdown)[0].splitlines())
-
-
-def fenced(text: str, language: str = "text") -> str:
-    """A Markdown code block that `text` cannot break out of."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text}\n{fence}"

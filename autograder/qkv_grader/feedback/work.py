@@ -15,7 +15,7 @@ from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.feedback.handed_out import handed_out
 from qkv_grader.gradebook import layout
 from qkv_grader.gradebook.records import Record
-from qkv_grader.inert import inert_markdown
+from qkv_grader.inert import Attachments, inert_markdown
 from qkv_grader.submission import find_submission
 from qkv_grader.submission.cells.document import SubmittedCell, plots_of, read_document
 from qkv_grader.submission.editions.recognise import STAMP
@@ -127,7 +127,7 @@ def _as_graded(cell: Cell) -> SubmittedCell:
 
 
 def _shown(cell: SubmittedCell, folder: Path) -> ShownCell:
-    text, attachments = cell.text, {}
+    text, attachments = cell.text, Attachments()
     if cell.kind == "markdown":
         text, attachments = inert_markdown(text, cell.attachments)
     if len(text) > MAX_CODE_CHARACTERS:

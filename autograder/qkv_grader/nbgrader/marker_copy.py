@@ -8,8 +8,7 @@ from urllib.parse import unquote
 
 from qkv_grader import pictures
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
-from qkv_grader.feedback.rendering import fenced
-from qkv_grader.inert import inert_markdown
+from qkv_grader.inert import fenced, inert_markdown
 from qkv_grader.submission.editions.recognise import STAMP
 
 _NAME = re.compile(r"[\w.:-]+")
