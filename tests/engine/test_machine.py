@@ -10,11 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from qkv.language import use_language
 from qkv_grader.engine import Engine
+from qkv_grader.nbgrader.grading import grade_class
 from support import centring
 from support.centring import CENTRE, ID
-from support.notebooks import source_cell
+from support.courses import edit_config, submit
+from support.notebooks import solved, source_cell
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it sends Linux's signals")
 
@@ -66,12 +67,13 @@ def disturbed(course, engine, before):
                         if not acts or acts.pop(0)(process) == "go on":
                             (folder / "go").touch()
 
-    def grade(answer, *acts):
+    def grade(answer, *acts, by=None):
         met, done = [], threading.Event()
         watcher = threading.Thread(target=watch, args=(list(acts), met, done))
         watcher.start()
         try:
-            return centring.grade(engine, course, centre=answer).result, len(met)
+            result = by() if by else centring.grade(engine, course, centre=answer).result
+            return result, len(met)
         finally:
             done.set()
             watcher.join()
@@ -125,14 +127,18 @@ def test_a_second_kill_is_the_graders_fault(disturbed, where):
     assert (result.grader_fault, [flag.kind for flag in result.flags]) == (True, ["machine"])
 
 
-def test_a_worker_that_dies_twice_is_the_graders_fault_in_any_language(disturbed):
-    use_language("ja")
-    try:
-        result, _ = disturbed(MEETS["an answer"], kill_worker, kill_worker)
-    finally:
-        use_language(None)
-    assert (result.status, result.grader_fault) == ("ungraded", True)
-    assert not result.message.isascii()
+@pytest.mark.parametrize("act", [kill_worker, kill])
+def test_the_next_run_grades_what_the_grader_failed_on_in_any_language(disturbed, tmp_path, act):
+    course = edit_config(centring.make_course(tmp_path), lambda data: data.update(language="ja"))
+    submit(course, "student-001", ID, solved(course.assignment(ID), centre=MEETS["an answer"]))
+
+    def run():
+        records = []
+        return grade_class(course, report=records.append).graded, records[0].score
+
+    (_, first), _ = disturbed(None, act, act, by=run)
+    assert first == (None if act is kill_worker else 4)
+    assert [disturbed(None, by=run)[0] for _ in range(2)] == [(1, 8), (0, 8)]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,9 @@ class SupportingFiles:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
+        # What the instructor's code has imported, and where it looks for more.
         self._loaded: dict[str, ModuleType] = {}
+        self._path: list[str] = []
 
     def handed_out(self) -> list[Path]:
         return [
@@ -67,12 +69,12 @@ class SupportingFiles:
             return
         others, path, no_bytecode = self._unload(), sys.path, sys.dont_write_bytecode
         sys.modules.update(self._loaded)
-        sys.path, sys.dont_write_bytecode = [str(self.folder), *path], True
+        sys.path, sys.dont_write_bytecode = self._path or [str(self.folder), *path], True
         try:
             with contextlib.chdir(self.folder):
                 yield
         finally:
-            sys.path, sys.dont_write_bytecode = path, no_bytecode
+            self._path, sys.path, sys.dont_write_bytecode = sys.path, path, no_bytecode
             self._loaded = self._unload()
             sys.modules.update(others)
 
