@@ -1,10 +1,14 @@
 """A stored score stands until something that decides it changes, and a regrade says what moved."""
 
+from dataclasses import replace
+
 import pytest
 
 from qkv_grader.course import Course
+from qkv_grader.gradebook.layout import autograded
 from qkv_grader.gradebook.needs_instructor import final_score
 from qkv_grader.gradebook.policy import Policy
+from qkv_grader.gradebook.stored import read_stored, write_stored
 from qkv_grader.nbgrader.grading import grade_class
 from support.courses import (
     edit_config,
@@ -99,6 +103,15 @@ def test_another_language_keeps_the_score_and_renews_the_messages(marked):
     assert scores(course) == [9, 8]
     assert grade_class(course, jobs=1).graded == 2
     assert not records(course)["student-002"].result.items[1].message.isascii()
+
+
+def test_marks_that_the_machine_may_have_cost_are_held_back_until_the_next_run(marked):
+    for student in records(marked):
+        stored = read_stored(folder := autograded(marked, student, HW))
+        write_stored(folder, replace(stored, result=replace(stored.result, grader_fault=True)))
+    assert scores(marked) == [9, None]
+    assert grade_class(marked, jobs=1).graded == 2
+    assert scores(marked) == [9, 8]
 
 
 def test_a_run_ends_with_whose_marks_moved_and_why(marked):

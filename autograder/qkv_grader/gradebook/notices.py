@@ -51,3 +51,12 @@ def mark_above_points(cell: str, points: float) -> Notice:
 
 def notebook_ungraded(name: str) -> Notice:
     return Notice("notebook-ungraded", f"{name}.ipynb is not graded: see `nbgrader autograde`.")
+
+
+def machine_fault() -> Notice:
+    text = (
+        "The machine stopped it twice. Run `qkv grade` again, or give a score by hand wherever "
+        "it lost marks."
+    )
+    told = tr("Grading was cut short through no fault of yours, and will be done again.")
+    return Notice("machine-fault", text, told, blocks=True)

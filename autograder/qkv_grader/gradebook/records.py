@@ -164,6 +164,10 @@ class Reader:
             found.append(notices.left_out(counted, earlier.edition.file))
         found += [Notice(flag.kind, flag.for_instructor) for flag in result.flags]
 
+        if result.grader_fault and result.status == "graded" and _loses_unreviewed(marks):
+            found.append(fault := notices.machine_fault())
+            record = replace(record, problem=record.problem or fault.for_instructor)
+
         is_marked = all(mark.is_set for mark in marks.values() if mark.max_score)
         is_scored = result.status == "graded" or is_marked
         has_score = is_scored and not record.problem
@@ -190,6 +194,11 @@ class Reader:
             notes=_notes(record.notices + found),
             notices=record.notices + found,
         )
+
+
+def _loses_unreviewed(marks: dict[str, Mark]) -> bool:
+    automatic = (mark for mark in marks.values() if mark.manual_score is None and mark.is_set)
+    return any(mark.score < mark.max_score for mark in automatic)
 
 
 def _notes(found: list[Notice]) -> list[str]:

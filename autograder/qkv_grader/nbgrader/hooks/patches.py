@@ -1,6 +1,7 @@
-"""Two changes for which nbgrader has no setting. Neither touches a course without our classes."""
+"""Changes to nbgrader for which it has no setting."""
 
 import glob
+import sys
 from typing import Any
 
 from nbgrader import utils
@@ -18,6 +19,15 @@ class Explained(NbGraderException, ExchangeError):
 def install() -> None:
     api.capture_log = _capture_log
     BaseConverter.init_notebooks = _init_notebooks
+    # Only a server has loaded this, and it would slow every command to load it here.
+    if formgrader := sys.modules.get("nbgrader.server_extensions.formgrader.base"):
+        formgrader.BaseHandler.on_finish = _forget_rows
+
+
+def _forget_rows(handler: Any) -> None:
+    """The formgrader keeps rows between requests, and so would not see what a run has posted."""
+    if gradebook := handler.settings["nbgrader_gradebook"]:
+        gradebook.db.expire_all()
 
 
 def _capture_log(app: Any, *arguments: Any, **options: Any) -> dict[str, Any]:
