@@ -1,9 +1,8 @@
 """From submitted/ to autograded/ and the gradebook. `qkv grade` and `nbgrader autograde` run it."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +11,18 @@ from qkv_grader.course.language import speaking
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout, stored
-from qkv_grader.gradebook.basis import described
 from qkv_grader.gradebook.database import reading, transaction
-from qkv_grader.gradebook.moves import MovedMarks, Regrade, moved_marks
+from qkv_grader.gradebook.moves import MovedMarks, moved_marks
 from qkv_grader.gradebook.posting import keep_edition, post
 from qkv_grader.gradebook.records import Reader, Record
 from qkv_grader.nbgrader import annotate
+from qkv_grader.nbgrader.pending import Key, Pending, pending_work, time_in
 from qkv_grader.results import Result
-from qkv_grader.submission import find_submission, read_timestamp
+from qkv_grader.submission import find_submission
 from qkv_grader.submission.editions.recognise import last_released
 from qkv_grader.terminal import progress_bar, tell
 from qkv_grader.version import VERSION
 
-# An assignment's id and a student's.
-Key = tuple[str, str]
 # How the message begins when the command itself fails on a folder.
 OUR_FAULT = "The grader failed"
 
@@ -38,15 +35,6 @@ class Run:
     # How many of those had a result before.
     regraded: int = 0
     moves: list[MovedMarks] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Pending:
-    work: str
-    # None for work that is graded for the first time.
-    regrade: Regrade | None
-    # The edition that this same work was last graded against.
-    edition: str | None = None
 
 
 def grade_class(
@@ -68,9 +56,9 @@ def grade_class(
             if _has_work_or_policy(course, name) and layout.uses_engine(course, name):
                 with reading(course) as db:
                     readers[name] = Reader(db, course, name)
-        pending: dict[Key, _Pending] = {}
+        pending: dict[Key, Pending] = {}
         for name, reader in readers.items():
-            pending |= _pending(
+            pending |= pending_work(
                 reader, filter(wanted, layout.students_with_work(course, name)), force
             )
         if pending:
@@ -98,59 +86,9 @@ def _has_work_or_policy(course: Course, assignment_id: str) -> bool:
     return bool(entry.due or entry.drop or layout.students_with_work(course, assignment_id))
 
 
-def _pending(reader: Reader, students: Iterable[str], force: bool) -> dict[Key, _Pending]:
-    course, pending = reader.course, {}
-    own_notebooks = layout.own_notebooks(course, reader.id)
-    for student in students:
-        source = layout.submitted(course, student, reader.id)
-        folder = layout.autograded(course, student, reader.id)
-        timestamp = _time_in(course, source)
-        if own_notebooks and timestamp != _time_in(course, folder):
-            # nbgrader tells a resubmission by the timestamp here, which is about to change.
-            for name in own_notebooks:
-                (folder / f"{name}.ipynb").unlink(missing_ok=True)
-        work = stored.work_digest(source, course.config.limits)
-        if not (earlier := reader.validity.read(folder)):
-            is_known = reader.book.entries[student].work
-            regrade = Regrade("its stored result was missing") if is_known else None
-            pending[reader.id, student] = _Pending(work, regrade)
-        elif cause := _why_again(reader, earlier, work, force):
-            scores = {item.id: item.score for item in earlier.result.items}
-            edition = earlier.result.edition if earlier.work == work else None
-            pending[reader.id, student] = _Pending(work, Regrade(cause, scores), edition)
-        else:
-            stored.copy_receipt(source, folder, timestamp)
-    return pending
-
-
-def _why_again(reader: Reader, earlier: stored.Stored, work: str, force: bool) -> str:
-    """Empty where the stored result stays."""
-    causes = ["the work changed"] if earlier.work != work else []
-    if changes := reader.validity.changes(earlier):
-        causes.append(
-            f"you changed {described(changes)}" if earlier.basis else "its graders changed"
-        )
-    if earlier.result.grader_fault:
-        causes.append("the grader had failed on it")
-    if causes or not (force or earlier.language != reader.course.config.language):
-        return ", and ".join(causes)
-    if not earlier.language:
-        return "the source was saved after version 0.1.0 graded it"
-    if earlier.package == VERSION:
-        return "it was run again, and nothing that decides it had changed"
-    return f"it was graded by qkv-course {earlier.package}, and now by {VERSION}"
-
-
-def _time_in(course: Course, folder: Path) -> datetime | None:
-    try:
-        return read_timestamp(folder, course.config.zone)
-    except UnreadableSubmission:
-        return None  # The student's record names the cause.
-
-
 class _Batch:
     def __init__(
-        self, course: Course, pending: dict[Key, _Pending], readers: dict[str, Reader]
+        self, course: Course, pending: dict[Key, Pending], readers: dict[str, Reader]
     ) -> None:
         self.course, self.pending, self.readers = course, pending, readers
         self.editions: set[tuple[str, str | None]] = set()
@@ -225,7 +163,7 @@ class _Batch:
         source = layout.submitted(self.course, student, assignment_id)
         folder = layout.autograded(self.course, student, assignment_id)
         stored.copy_attachments(source, folder, limits)
-        stored.copy_receipt(source, folder, _time_in(self.course, source))
+        stored.copy_receipt(source, folder, time_in(self.course, source))
         entry = stored.Stored(
             result,
             self.pending[key].work,
