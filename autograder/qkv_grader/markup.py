@@ -65,7 +65,9 @@ def _picture_parser(links: bool) -> MarkdownIt:
         parser.disable(["link", "autolink", "reference"])
     parser.add_render_rule("image", _image)
     parser.use(amsmath_plugin, renderer=lambda tex: _mathml(tex, {"display_mode": True}))
-    return parser.use(dollarmath_plugin, renderer=_mathml, double_inline=True, allow_labels=False)
+    # A `$` before a digit ends no formula, so "$5 and $6" stay prices.
+    options = {"double_inline": True, "allow_labels": False, "allow_digits": False}
+    return parser.use(dollarmath_plugin, renderer=_mathml, **options)
 
 
 def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:

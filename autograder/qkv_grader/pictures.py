@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 10 * 2**20
 
 _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _DATA_URI = re.compile(r"data:([\w/+]+);base64,(.*)", re.DOTALL)
-_FILE = re.compile(r"(?i)(?:\./)?(?:\w[\w .-]*/)*\w[\w .-]*\.(?:png|jpe?g|gif|webp|svg)")
+_FILE = re.compile(r"(?i)(?:\./)?(?:\w[\w .()-]*/)*\w[\w .()-]*\.(?:png|jpe?g|gif|webp|svg)")
 
 
 def checked(bundle: Bundle) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """A student's Markdown, as the formgrader's renderer and ours show it once it is inert."""
 
+import base64
+
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
@@ -92,3 +94,16 @@ PIECES += ["\\begin{align}", "\\end{align}", "[a]: javascript:b", "[a]", "\ue000
 def test_no_mixture_is_active(text):
     for page in rendered(text):
         assert_inert(page)
+
+
+@pytest.mark.parametrize("name", ["plot(1).png", "my plot.png", "plot (2).png"])
+@pytest.mark.parametrize("form", ["![]({})", '<img src="{}">'])
+def test_a_picture_beside_the_notebook_shows_whatever_its_name(tmp_path, name, form):
+    (tmp_path / name).write_bytes(base64.b64decode(RED))
+    cell = ShownCell(inert_markdown(form.format(name))[0], False, folder=tmp_path)
+    assert RED in with_pictures(cell.text, cell.picture, links=False)
+
+
+def test_prices_are_no_mathematics():
+    page = with_pictures("It costs $5 and $6.\n\n$2x$", lambda address: "", links=True)
+    assert "$5 and $6" in page and page.count("<math") == 1
