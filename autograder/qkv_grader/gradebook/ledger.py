@@ -24,6 +24,9 @@ class Entry(BaseModel):
     attachments: list[int] = []
     digest: str = ""
     earlier_digests: list[str] = []
+    # Digests of which file has which path. Version 0.1.0 kept none.
+    arrangement: str = ""
+    earlier_arrangements: list[str] = []
     # Whether the LMS calls the work late. None where it does not say.
     late: bool | None = None
     submitted: datetime | None = None

@@ -12,13 +12,13 @@ from qkv_grader.gradebook.layout import grading_lock
 from qkv_grader.gradebook.ledger import Ledger, read_ledger, write_ledger
 from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
+from qkv_grader.lms.arranging import RESERVED
 from qkv_grader.lms.extensions import read_extensions, record_extension
 from qkv_grader.lms.identity import Identity, identify
 from qkv_grader.lms.layouts import CanvasName, Handin, canvas_names, sort_by_student
 from qkv_grader.lms.matching import listed_readings
 from qkv_grader.lms.resubmissions import Imported, Placer
 from qkv_grader.lms.roster import SUBMITTED, TIMESTAMP, Roster
-from qkv_grader.lms.storing import RESERVED
 from qkv_grader.submission import identify_assignment
 from qkv_grader.submission.files.timestamp import TIMESTAMP_NAMES, instant_in
 

@@ -1,12 +1,13 @@
 """Telling from the names in a download whose work each file is."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from qkv_grader.gradebook.ledger import Layout
-from qkv_grader.lms.archive import Member
+from qkv_grader.lms.archive import Member, UnreadableMember
 
 WORK_SUFFIXES = (".ipynb", ".py")
 _CANVAS_FILE = r"(?:(?P<attachment>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
@@ -45,6 +46,8 @@ class Upload:
     name: str
     # Canvas numbers files in the order of their upload.
     attachment: int = 0
+    # The folders that the student put it in.
+    folders: tuple[str, ...] = ()
 
 
 @dataclass
@@ -54,6 +57,10 @@ class Handin:
     name: str = ""
     late: bool = False
     uploads: list[Upload] = field(default_factory=list)
+
+
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
 
 
 def canvas_names(path: str) -> list[CanvasName]:
@@ -113,7 +120,8 @@ def sort_by_student(
 
 def _from_moodle(member: Member) -> Handin | None:
     if match := MOODLE.search(member.name) or MOODLE_DEFAULT_GROUP.search(member.name):
-        upload = Upload(member, PurePosixPath(match["file"]).name)
+        *folders, name = match["file"].split("/")
+        upload = Upload(member, name, folders=tuple(folders))
         lms_id = str(int(match.groupdict().get("id", 0)))
         return Handin("moodle", lms_id, match["name"], uploads=[upload])
     return None
@@ -133,7 +141,7 @@ def _from_plain(
     members: list[Member], assignment_id: str, is_student: Callable[[str], bool]
 ) -> list[Handin | None]:
     paths = [PurePosixPath(member.name).parts for member in members]
-    owners = [_owner(path, assignment_id) for path in paths]
+    owned, owners = paths, [_owner(path, assignment_id) for path in paths]
     # Zipping a folder wraps the whole class in it.
     while len({path[0] for path in paths}) == 1 and all(len(path) > 1 for path in paths):
         if is_student(paths[0][0]):
@@ -141,11 +149,27 @@ def _from_plain(
         paths = [path[1:] for path in paths]
         inner = [_owner(path, assignment_id) for path in paths]
         if len(set(inner) - {""}) > 1:
-            owners = inner
+            if any(owners) and not any(map(is_student, inner)) and _is_one_work(members, paths):
+                break
+            owned, owners = paths, inner
     return [
-        Handin("plain", owner, uploads=[Upload(member, path[-1])]) if owner else None
-        for member, path, owner in zip(members, paths, owners, strict=True)
+        Handin("plain", owner, uploads=[Upload(member, path[-1], folders=path[1:-1])])
+        if owner
+        else None
+        for member, path, owner in zip(members, owned, owners, strict=True)
     ]
+
+
+def _is_one_work(members: list[Member], paths: list[tuple[str, ...]]) -> bool:
+    """Whether these are one notebook and files that it uses, and so no class."""
+    notebooks = [at for at, path in enumerate(paths) if is_notebook(path[-1])]
+    if len(notebooks) != 1 or len(paths[notebooks[0]]) > 1:
+        return False
+    names = "|".join({re.escape(path[0].removesuffix(".py")) for path in paths})
+    pattern = rf"\b(?:from|import) +(?:{names})\b|[\"'](?:\./)?(?:{names})/"
+    with contextlib.suppress(UnreadableMember):
+        return bool(re.search(pattern.encode(), members[notebooks[0]].read()))
+    return False
 
 
 def _owner(path: tuple[str, ...], assignment_id: str) -> str:

@@ -12,11 +12,16 @@ from qkv_grader.gradebook.ledger import Entry, Ledger
 from qkv_grader.gradebook.records import Student
 from qkv_grader.lms import storing
 from qkv_grader.lms.archive import UnreadableMember
+from qkv_grader.lms.arranging import Work
+from qkv_grader.lms.changes import Change, compare
 from qkv_grader.lms.identity import Identity
-from qkv_grader.lms.layouts import Handin
 
 MOODLE_LATE = re.compile(r"\blate\b|遅", re.IGNORECASE)
 MOODLE_DRAFT = re.compile(r"^\s*(draft|下書き)", re.IGNORECASE)
+STORED_OTHERWISE = (
+    "The stored files have other names or folders than the student gave them, so the notebook "
+    "may not find them. They stay. --force stores them anew, as a resubmission."
+)
 
 
 @dataclass
@@ -57,21 +62,25 @@ class Placer:
     def place(self, identity: Identity, moment: datetime | None) -> None:
         handin, student = identity.handin, identity.student
         try:
-            files = storing.read_uploads(handin.uploads, self.assignment_id)
+            work = Work(handin.uploads, self.assignment_id, self.course.config.limits)
         except UnreadableMember as cause:
             self.outcome.unplaced |= {one.member.name: str(cause) for one in handin.uploads}
             return
         self._rename(identity)
-        folder, digest = self._folder(student), storing.digest_of(files)
+        folder, digest, arrangement = self._folder(student), work.digest, work.arrangement
         entry = self.ledger.students.get(student) or Entry(
             layout=handin.layout, lms_id=identity.lms_id
         )
-        # Comparing with the record keeps a file that the instructor has repaired since.
-        if folder.is_dir() and (digest == entry.digest or digest == storing.stored_digest(folder)):
+        change = compare(work, handin, entry, folder, moment)
+        if change is Change.STORED_OTHERWISE and not self.force:
+            self.outcome.notes.append((student, STORED_OTHERWISE))
+            # With none on record, the next import looks again.
+            change, arrangement = Change.NONE, ""
+        if change is Change.NONE:
             self.outcome.unchanged.append(student)
             if moment and entry.submitted not in (None, moment):
                 self.outcome.notes.append((student, "The files are the same, but the time is new."))
-        elif folder.is_dir() and not self.force and _is_older(entry, handin, digest, moment):
+        elif change is Change.OLDER and not self.force:
             self.outcome.unchanged.append(student)
             self.outcome.older.append(student)
             note = "This is older than the work imported before, which stays. --force takes it."
@@ -79,14 +88,20 @@ class Placer:
             return
         else:
             (self.outcome.replaced if folder.is_dir() else self.outcome.new).append(student)
-            storing.store(self.course, student, self.assignment_id, files)
+            if digest == entry.digest:
+                stored = storing.stored_files(folder).items()
+                entry.earlier_arrangements.append(entry.arrangement or work.arrangement_of(stored))
+            elif entry.digest:
+                entry.earlier_digests.append(entry.digest)
+                entry.earlier_arrangements = []
+            storing.store(self.course, student, self.assignment_id, work.files)
             if entry.submitted and not moment:
                 self.outcome.notes.append((student, "The earlier work had a time. This has none."))
-            entry.earlier_digests += [entry.digest] if entry.digest else []
             entry.submitted = None
         if moment and moment != entry.submitted:
             storing.write_time(folder, moment)
-        entry.digest, entry.submitted = digest, moment or entry.submitted
+        entry.digest, entry.arrangement = digest, arrangement
+        entry.submitted = moment or entry.submitted
         self._record(identity, entry)
 
     def _folder(self, student: str) -> Path:
@@ -124,12 +139,3 @@ class Placer:
             )
         elif student in self.outcome.new:
             self.students.append(Student(student, last_name=handin.name))
-
-
-def _is_older(entry: Entry, handin: Handin, digest: str, moment: datetime | None) -> bool:
-    newest = max(upload.attachment for upload in handin.uploads)
-    if newest and entry.attachments and newest != max(entry.attachments):
-        return newest < max(entry.attachments)
-    if moment and entry.submitted and moment < entry.submitted:
-        return True
-    return digest in entry.earlier_digests
