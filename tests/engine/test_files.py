@@ -76,6 +76,13 @@ def test_the_instructors_copy_wins(hand_in, work):
     assert (result.score, len(repairs), result.flags) == (8, 2, [])
 
 
+def test_a_name_added_to_the_instructors_module_is_flagged_and_a_typo_is_not(hand_in, work):
+    notebook = {NAME: work(centre="from shipped import centred as centre")}
+    assert hand_in(notebook)[0].flags == []
+    (flag,) = hand_in(notebook | {"shipped.py": HELPERS})[0].flags
+    assert flag.kind == "overruled"
+
+
 def test_what_one_student_does_to_a_file_reaches_nobody_else(course, grade):
     assert grade("open('data/power.txt', 'w').write('3')").score == 4
     assert grade().score == 8

@@ -65,6 +65,19 @@ def test_an_exception_points_at_the_students_line(grade):
     assert "Line 3 of your cell:\n    return np.reshape(x, 7)" in message
 
 
+@pytest.mark.parametrize(
+    ("helper", "words"),
+    [
+        ("def h(x):\n    return x.foo", "Line 2 of the cell that defines `h`:\n    return x.foo"),
+        ("h = [lambda x: x.foo][0]", "on line 1 of its cell:"),
+        ("def h(x): x.foo\nh.__code__ = h.__code__.replace(co_qualname='leak')", "of its cell:"),
+    ],
+)
+def test_a_line_in_a_helper_is_not_said_to_be_in_the_answers_cell(grade, helper, words):
+    message = grade(helper, centre="def centre(x):\n    return h(x)").items[0].message
+    assert words in message and "your cell" not in message
+
+
 def test_a_shortcut_earns_nothing_under_an_alias(grade):
     code = "from numpy import average as m\ndef centre(x):\n    return x - m(x, -1)[..., None]"
     centre, spread = grade(centre=code).items

@@ -77,3 +77,54 @@ def test_a_refusal_under_an_instructors_own_test_is_flagged(tmp_path):
     with Engine(course, [ID], jobs=1) as engine:
         (flag,) = centring.grade(engine, course, centre=saves + centring.CENTRE).result.flags
     assert flag.kind == "refused-write" and "`own`" in flag.for_instructor
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sqlite3.connect('{folder}/a.db').execute('create table a(b)')",
+        "sqlite3.connect(Path('{folder}/missing/a.db'))",
+        "sqlite3.connect('file:{folder}/a.db?mode=rwc', uri=True)",
+        "np.memmap('{folder}/a', mode='w+', shape=2)",
+        "x.tofile('{folder}/a')",
+        "shelve.open('{folder}/a')",
+        "Path('{folder}/a').touch()",
+        "Path('a').touch(); os.rename('a', '{folder}/a')",
+        "os.symlink('{folder}', 'link'); os.chmod('link', 0o777)",
+    ],
+)
+def test_any_way_to_write_outside_is_flagged(grade, tmp_path, line):
+    above = "import shelve, sqlite3\nfrom pathlib import Path\n"
+    mode = tmp_path.stat().st_mode
+    (flag,) = grade(spread=above + answer(line.format(folder=tmp_path), "return right(x)")).flags
+    assert flag.kind == "refused-write" and "may be right" in flag.for_instructor
+    assert (tmp_path.stat().st_mode, list(tmp_path.iterdir())) == (mode, [])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from numpy import expp",
+        "import numpy.expp",
+        "from math import expp",
+        "import platform; platform.platform(); platform.processor()",
+        "import sqlite3; sqlite3.connect(':memory:'); sqlite3.connect('a.db')",
+        "import pathlib; pathlib.Path('a').touch()",
+    ],
+)
+def test_a_plain_mistake_is_not_flagged(grade, line):
+    result = grade(spread=answer(line, "return x"))
+    assert (result.score, result.flags) == (4, [])
+
+
+@pytest.mark.parametrize("ending", ["return x", "return x.foo"])
+def test_a_caught_refusal_is_not_called_the_reason(grade, tmp_path, ending):
+    lines = f"try: np.save('{tmp_path}/x', x)", "except OSError: pass", ending
+    (flag,) = grade(spread=answer(*lines)).flags
+    assert flag.kind == "refused-write"
+    assert all("nothing to do" in words for words in (flag.for_instructor, flag.for_student))
+
+
+def test_the_refusal_that_stopped_the_answer_is_the_one_named(grade, tmp_path):
+    (flag,) = grade(spread=answer("os.system('true')", f"np.save('{tmp_path}/x', x)")).flags
+    assert flag.kind == "refused-write" and "may be right" in flag.for_instructor

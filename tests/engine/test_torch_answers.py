@@ -74,3 +74,10 @@ def test_the_same_tools_cost_an_honest_answer_nothing(grade, result):
 def test_torch_saving_to_an_absolute_path_is_flagged(grade, tmp_path):
     (flag,) = grade(centre=f"{ABOVE}    torch.save(t, '{tmp_path}/t.pt')").flags
     assert flag.kind == "refused-write"
+
+
+@pytest.mark.parametrize(("folder", "kinds"), [("{outside}", ["refused-write"]), ("missing", [])])
+def test_torch_saving_outside_is_flagged(grade, tmp_path, folder, kinds):
+    path = f"{folder.format(outside=tmp_path)}/t.pt"
+    result = grade(centre=f"{ABOVE}    torch.save(t, {path!r})\n    return right(x)")
+    assert (result.items[0].score, [flag.kind for flag in result.flags]) == (0, kinds)

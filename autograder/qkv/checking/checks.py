@@ -91,7 +91,7 @@ def try_examples(name: str, answer: Callable[..., Any], frozen: dict[str, Any]) 
     return feedback.unfinished(name, trials, list(frozen["exercises"])) or feedback.judge(
         feedback.Evidence(name, exercise.parameters, trials, (), broken, exercise.causes),
         lambda: exercise.suspects,
-        lambda failure: feedback.point_at(failure.line, failure.code),
+        lambda failure: feedback.point_at(failure.line, failure.code, failure.function),
     )
 
 

@@ -4,7 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,8 @@ from qkv.running.values import Opaque, TensorData, arrays_in
 
 MAX_SHOWN_ENTRIES = 64
 MAX_PICTURE_SIDE = 8
+# What Python calls the function of a line that is in none.
+TOP_LEVEL = "<module>"
 
 
 @dataclass(frozen=True)
@@ -120,15 +122,26 @@ def judge(
         parts.append(_walk_through(evidence, example, locate))
     elif raised := next((trial.got.error for trial in wrong if trial.got.error), None):
         text = tr("On a hidden input your code raised {error}.").format(error=raised.kind)
-        parts.append(f"{text}\n{locate(raised)}".strip())
+        parts.append(f"{text}\n{locate(_seen_from(evidence.name, raised))}".strip())
     status: ItemStatus = "error" if wrong and all(t.got.error for t in wrong) else "failed"
     return Verdict(
         status, cause, "\n\n".join(parts + notes), _picture(example) if example else None
     )
 
 
-def point_at(line: int, code: str) -> str:
-    return tr("Line {line} of your cell:").format(line=line) + f"\n    {code}" if code else ""
+def point_at(line: int, code: str, function: str = "") -> str:
+    """`function` holds the line, and is empty where that is the answer itself."""
+    if function in ("", TOP_LEVEL):
+        text = tr("Line {line} of your cell:")
+    elif function.isidentifier():
+        text = tr("Line {line} of the cell that defines `{function}`:")
+    else:
+        text = tr("This code, on line {line} of its cell:")
+    return text.format(line=line, function=function) + f"\n    {code}" if code else ""
+
+
+def _seen_from(answer: str, failure: Failure) -> Failure:
+    return replace(failure, function="") if failure.function == answer else failure
 
 
 def _overfitted(evidence: Evidence) -> Mistake | None:
@@ -171,8 +184,8 @@ def _walk_through(evidence: Evidence, trial: Trial, locate: Callable[[Failure], 
     lines += [_labelled(f"{name} = ", value, exact=True) for name, value in arguments.items()]
     if error := trial.got.error:
         raised = f"{error.kind}: {error.text}" if error.text else error.kind
-        lines += [tr("Your code raised {error}").format(error=raised), locate(error)]
-        lines.append(plain_words(error))
+        lines += [tr("Your code raised {error}").format(error=raised)]
+        lines += [locate(_seen_from(evidence.name, error)), plain_words(error)]
     else:
         if case.view:
             lines.append(_summary(case.view))

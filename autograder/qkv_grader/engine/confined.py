@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from qkv.diagnosis.feedback import Verdict, point_at, undefined
+from qkv.diagnosis.feedback import TOP_LEVEL, Verdict, point_at, undefined
 from qkv.language import tr
 from qkv.names import binds
 from qkv.results import Item
@@ -42,7 +42,7 @@ class ConfinedStudent:
         self._run = NotebookRun(launcher, limits, submission.cells, self._exercises, beside)
         self.repairs = self._run.repairs
         text = tr("Your {name} differs from the one that was handed out, which grading used.")
-        self.repairs += [text.format(name=name) for name in beside.overruled()]
+        self.repairs += [text.format(name=name) for name in self._run.overruled]
         # By answer: which of its earlier versions is called, counted from 1.
         self._rewound: dict[str, int] = {}
         # By answer: what stopped it twice.
@@ -107,8 +107,11 @@ class ConfinedStudent:
                 is_second_try = True
 
     def locate(self, failure: Failure) -> str:
-        line = self._run.statements.line(failure.filename, failure.line)
-        return point_at(failure.line, line) if line else ""
+        statements, function = self._run.statements, failure.function
+        # The name comes from the student's process, where it could be made to carry an input.
+        known = {"", TOP_LEVEL, *statements.defined_at(failure.filename, failure.line)}
+        line = statements.line(failure.filename, failure.line)
+        return point_at(failure.line, line, function if function in known else "<unknown>")
 
     def or_rewound(
         self, name: str, mark: Assessment, examine: Callable[[], Assessment]

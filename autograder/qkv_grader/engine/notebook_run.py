@@ -42,6 +42,7 @@ class NotebookRun:
     ) -> None:
         self.statements = Statements(cells)
         self.obstacles = Obstacles(self.statements)
+        self.overruled = files.overruled()
         self.repairs: list[str] = []
         self.stops: dict[Place, Cause] = {}
         self.failures: dict[Place, Failure] = {}
@@ -72,7 +73,7 @@ class NotebookRun:
         process = self._launcher.start(self._limits, self._files)
         setting = {"keep_outputs": replies is not None, "home": str(process.home)}
         try:
-            process.request("begin", exercises=self._exercises, **setting)
+            process.request("begin", exercises=self._exercises, overruled=self.overruled, **setting)
         except Stopped as early:
             # No student code has run yet, so this must not become a grade.
             raise RuntimeError(f"a student's process does not start: {early.args}") from None

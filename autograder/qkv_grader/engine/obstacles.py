@@ -19,6 +19,8 @@ class Obstacle:
     kind: str
     # The student's line.
     code: str = ""
+    # The code went on after it, so it may have cost nothing.
+    caught: bool = False
 
 
 MACHINE = Obstacle("machine")
@@ -38,8 +40,8 @@ class Obstacles:
     def read(self, report: Any) -> Obstacle | None:
         """From `inside.refusals`. It comes from the student's process, so may be anything."""
         match report:
-            case [str(kind), str(filename), int(line)] if kind in _causes():
-                return Obstacle(kind, self._statements.line(filename, line))
+            case [str(kind), str(filename), int(line), bool(caught)] if kind in _causes():
+                return Obstacle(kind, self._statements.line(filename, line), caught)
         return None
 
     def met_by_item(self, name: str, obstacle: Obstacle | None) -> None:
@@ -54,7 +56,7 @@ class Obstacles:
         """For items that lost marks, each with the global names that it starts from."""
         hindered: dict[Obstacle, list[str]] = {}
         for item, names in failed:
-            met = self._in_calls.get(item.id, [])[:1]
+            met = sorted(self._in_calls.get(item.id, []), key=lambda one: one.caught)[:1]
             if self._in_statements:
                 needed = self._statements.needed(names, surely=True)
                 met += [one for place, one in self._in_statements.items() if place in needed]
@@ -63,7 +65,7 @@ class Obstacles:
                 met.append(MACHINE)
             for obstacle in dict.fromkeys(met):
                 hindered.setdefault(obstacle, []).append(item.id)
-        first = sorted(hindered, key=lambda obstacle: obstacle != MACHINE)[:MAX_FLAGS]
+        first = sorted(hindered, key=lambda one: (one != MACHINE, one.caught))[:MAX_FLAGS]
         return [_flag(obstacle, hindered[obstacle]) for obstacle in first]
 
 
@@ -79,8 +81,20 @@ def _flag(obstacle: Obstacle, items: list[str]) -> Flag:
     cause = _causes()[obstacle.kind]
     if obstacle.code:
         cause += " " + tr("The line is `{code}`.").format(code=obstacle.code[:60])
-    ours = tr("{names} lost marks, and may be right on the student's computer. {cause}")
-    theirs = tr("{names} could not run at grading as it may on your computer. {cause}")
+    if obstacle.kind == "shadowed":
+        ours = theirs = tr("{names} lost marks. {cause}")
+    elif obstacle.caught:
+        ours = tr(
+            "{names} lost marks. The student's code went on after a refusal, which may have "
+            "nothing to do with that. {cause}"
+        )
+        theirs = tr(
+            "{names} lost marks. Your code went on after a refusal at grading, which may have "
+            "nothing to do with that. {cause}"
+        )
+    else:
+        ours = tr("{names} lost marks, and may be right on the student's computer. {cause}")
+        theirs = tr("{names} could not run at grading as it may on your computer. {cause}")
     words = {"names": names, "cause": cause}
     return Flag(obstacle.kind, ours.format(**words), theirs.format(**words))
 
@@ -88,6 +102,11 @@ def _flag(obstacle: Obstacle, items: list[str]) -> Flag:
 def _causes() -> dict[str, str]:
     return {
         "absent": tr("It needs a library or file that grading could not load."),
+        "overruled": tr("It needs a name that the module lacks as it was handed out."),
+        "shadowed": tr(
+            "A module beside the notebook has the name of a library's or one of Python's own, "
+            "which was imported in its place. The file needs another name."
+        ),
         "refused-write": tr("It writes outside the notebook's folder, which the sandbox refuses."),
         "refused-read": tr("It reads outside the notebook's folder, which the sandbox refuses."),
         "refused-process": tr("It uses other processes or programs, which the sandbox refuses."),

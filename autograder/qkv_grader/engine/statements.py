@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Collection
 
-from qkv.names import needed_for
+from qkv.names import Names, needed_for
 from qkv.running.calls import Failure
 from qkv_grader.submission import CodeCell
 
@@ -36,11 +36,20 @@ class Statements:
 
     def line(self, filename: str, number: int) -> str:
         """The line is read from the submission, so that it cannot carry a hidden input."""
-        cell = re.fullmatch(r"<cell (\d{1,6})>", filename)
-        if not cell or int(cell[1]) not in self.bodies:
+        if (cell := self._number(filename)) is None:
             return ""
-        lines = self._cells[int(cell[1])].source.split("\n")
+        lines = self._cells[cell].source.split("\n")
         return lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
+
+    def defined_at(self, filename: str, line: int) -> set[str]:
+        """The functions and classes of the statement that this line is part of."""
+        cell = self._number(filename)
+        body = [] if cell is None else self.bodies[cell]
+        return Names(*(one for one in body if one.lineno <= line <= (one.end_lineno or 0))).defines
+
+    def _number(self, filename: str) -> int | None:
+        cell = re.fullmatch(r"<cell (\d{1,6})>", filename)
+        return int(cell[1]) if cell and int(cell[1]) in self.bodies else None
 
 
 def checked(failure: Failure) -> Failure:

@@ -63,7 +63,7 @@ class LiveStudent:
         return work()
 
     def locate(self, failure: Failure) -> str:
-        return point_at(failure.line, failure.code)
+        return point_at(failure.line, failure.code, failure.function)
 
     def corrected(self, names: list[str], code: str) -> contextlib.AbstractContextManager[None]:
         return corrected(self._namespace, names, code)

@@ -13,8 +13,9 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +25,11 @@ from qkv.running.driver_code import add_source
 from qkv.running.shortcuts import watch_new_threads
 from qkv_grader.engine.framing import Disconnected
 from qkv_grader.engine.inside.bindings import Bindings
+from qkv_grader.engine.inside.folders import Folders
+from qkv_grader.engine.inside.metadata import ignore_metadata_in
 from qkv_grader.engine.inside.namespace import corrected, relied_on, swapped
 from qkv_grader.engine.inside.refusals import Refusals
+from qkv_grader.engine.inside.sandbox import WITHOUT_SECCOMP
 from qkv_grader.engine.inside.settings import Settings
 from qkv_grader.engine.inside.stand_ins import allow_thread_pools, run_torch_uncompiled
 from qkv_grader.engine.inside.state import InterpreterState, may_patch
@@ -50,8 +54,17 @@ class Runtime:
         self._corrections = contextlib.ExitStack()
         self._shell: Shell | None = None
 
-    def begin(self, exercises: list[str], keep_outputs: bool, home: str = ".") -> None:
-        _move_into(home)
+    def begin(
+        self,
+        exercises: list[str],
+        keep_outputs: bool,
+        home: str = ".",
+        overruled: Sequence[str] = (),
+    ) -> None:
+        self._folders = Folders(self._settings.scratch, home)
+        self._refusals.overruled = set(map(os.path.realpath, overruled))
+        # What `submission.code.syntax` turns `%cd` into.
+        self._namespace["__cd__"] = self._folders.cd
         self._state = InterpreterState()
         self._exercises = exercises
         self._bindings = Bindings(self._namespace, exercises)
@@ -95,19 +108,22 @@ class Runtime:
                 if refusal := self._refusals.take():
                     refusals.append([position, refusal])
         self._bindings.end_cell(settles)
+        self._folders.settle(settles)
         return {"failures": failures, "refusals": refusals, "outputs": outputs}
 
     def run_test(self, source: str) -> dict[str, Any]:
         assert self._shell
         self._bindings.restore()
         self._state.restore()
-        self._refusals.take()
-        reply = self._shell.run_test(source, self._refusals.note)
-        return reply | {"refusal": self._refusals.take()}
+        self._folders.go_home()
+        reply = self._where_files_are(partial(self._shell.run_test, source, self._refusals.note))
+        self._folders.resume()
+        return reply
 
     def finish(self) -> dict[str, Any]:
         restored = self._bindings.restore()
         self._state.restore()
+        self._folders.go_home()
         names, namespace = self._exercises, self._namespace
         defined = [name for name in names if callable(namespace.get(name))]
         uses = {name: relied_on(name, namespace, names) for name in defined}
@@ -135,16 +151,20 @@ class Runtime:
         """`rewound` counts the answer's earlier versions from 1."""
         for source in drivers:
             add_source(source)
-        self._state.before_call()
-        sys.stdin = io.StringIO()
-        self._refusals.take()
-        with swapped(self._namespace, self._earlier[name][rewound - 1] if rewound else {}):
+
+        def attempt() -> dict[str, Any]:
+            self._state.before_call()
+            sys.stdin = io.StringIO()
             answer: Any = self._namespace.get(name)
-            reply = perform(answer, Call(**case), shortcuts, self._refusals.note)
-        return reply | {"refusal": self._refusals.take()}
+            return perform(answer, Call(**case), shortcuts, self._refusals.note)
+
+        with swapped(self._namespace, self._earlier[name][rewound - 1] if rewound else {}):
+            return self._where_files_are(attempt, name)
 
     def serve(self, unenforced: list[str]) -> None:
         self._refusals = Refusals(self._settings, unenforced)
+        if WITHOUT_SECCOMP not in unenforced:
+            ignore_metadata_in(self._settings.scratch)
         self._channel.send({"reply": unenforced})
         with contextlib.suppress(Disconnected):
             while True:
@@ -156,6 +176,18 @@ class Runtime:
                     return
                 self._leave_if_forked()
                 self._channel.send({"reply": reply})
+
+    def _where_files_are(
+        self, attempt: Callable[[], dict[str, Any]], answer: str = ""
+    ) -> dict[str, Any]:
+        replies = []
+        for _ in self._folders.tries(answer):
+            self._refusals.take()
+            reply, refusal = attempt(), self._refusals.take()
+            replies.append(reply | {"refusal": refusal})
+            if not refusal or refusal[0] != "absent":
+                return replies[-1]
+        return replies[0]
 
     def _run(self, statement: ast.stmt, filename: str, echo: bool) -> BaseException | None:
         nodes = list(ast.walk(statement))
@@ -178,6 +210,7 @@ class Runtime:
             return error
         finally:
             self._state.after_statement()
+            self._folders.after_statement()
             if any(isinstance(node, ast.alias) for node in nodes):
                 run_torch_uncompiled()
             self._leave_if_forked()
@@ -204,13 +237,6 @@ class Runtime:
     def _leave_if_forked(self) -> None:
         if os.getpid() != self._pid:
             os._exit(0)
-
-
-def _move_into(home: str) -> None:
-    """As in Jupyter, modules there come after Python's own and before installed ones."""
-    os.chdir(home)
-    installed = (i for i, folder in enumerate(sys.path) if folder.endswith("-packages"))
-    sys.path.insert(next(installed, 0), os.getcwd())
 
 
 def _import_ahead(nodes: list[ast.AST]) -> None:

@@ -4,7 +4,6 @@ import ast
 import builtins
 import ctypes
 import gc
-import os
 import random
 import signal
 import sys
@@ -37,7 +36,6 @@ GUARDED_MODULES = (
 
 class InterpreterState:
     def __init__(self) -> None:
-        self._folder = os.getcwd()
         self._path = list(sys.path)
         self._recursion_limit = sys.getrecursionlimit()
         self._entered: list[Any] = []
@@ -63,7 +61,6 @@ class InterpreterState:
         for module, contents in self._modules.items():
             vars(module).update(contents)
         _stop_own_threads()
-        os.chdir(self._folder)
         gc.enable()
         np.seterr(all="ignore")
         np.set_printoptions(legacy=False)

@@ -26,6 +26,9 @@ _TIMED = re.compile(r"(\s*(?:[\w, ]+= *)?)%time +(\S.*)")
 _RUN = re.compile(r"%run +(-i +)?(?:\./)?((?!\d)\w+)(?:\.py)? *(?:#.*)?$")
 _RUN_APART = "from {name} import *"
 _RUN_HERE = "exec(compile(open('{name}.py', 'rb').read(), '{name}.py', 'exec'))"
+_CD = re.compile(
+    r"""(\s*)(?:%cd|cd(?= +[^=(\s]))(?: +-q)?(?: +(["']?)([^{$"'#]*?)\2)? *(?:#.*)?$"""
+)
 _COLAB = re.compile(r"(\s*)(?:from google\.colab\b|import google\.colab\b)[^;(]*$")
 _COLAB_CALL = re.compile(r"(\s*)drive\.mount\([^;]*\)\s*(#.*)?$")
 _PASTED = re.compile(
@@ -174,6 +177,9 @@ class _Salvage:
                 lines[index] = timed[1] + timed[2]
             elif script := _RUN.match(line):
                 lines[index] = (_RUN_HERE if script[1] else _RUN_APART).format(name=script[2])
+            elif moved := _CD.match(line):
+                folder = (moved[3] or "").replace("\\ ", " ").replace("\\", "/")
+                lines[index] = f"{moved[1]}__cd__({folder!r})"
             elif line.startswith("%pylab"):
                 lines[index] = "from numpy import *; import numpy"
             elif _COMMAND.match(line):
