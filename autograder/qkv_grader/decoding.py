@@ -17,6 +17,9 @@ _UTF8_NAME = 0x800
 _WITH_MARK = ("utf-8-sig", "utf-16", "utf-32")
 # With any stray control characters in it, or padding after it, which would pass for binary data.
 _ASCII_RUN = re.compile(rb"[\t-~]{6,}+(?:[\0-\x08]++(?:[\t-~]{6,}+|\Z))*+")
+# An accent in a Latin word passes for a Cyrillic letter unless the words around it are there too.
+_ACCENT = re.compile(rb"[A-Za-z][\xc0-\xff][\0-~]")
+_AROUND_ACCENT = 64
 _CONTROLS_AS_SPACES = bytes(max(byte, 32) for byte in range(256))
 
 
@@ -68,4 +71,9 @@ def member_name(member: zipfile.ZipInfo) -> str:
 
 def _ends_of(run: re.Match[bytes]) -> bytes:
     """An even number of bytes goes, which keeps UTF-16 in step."""
-    return (run[0][:2] + run[0][-2 - len(run[0]) % 2 :]).translate(_CONTROLS_AS_SPACES)
+    head = _AROUND_ACCENT if _ACCENT.match(run.string, max(run.start() - 2, 0)) else 2
+    tail = _AROUND_ACCENT if _ACCENT.match(run.string, run.end() - 1) else 2
+    text = run[0]
+    if len(text) > head + tail:
+        text = text[:head] + text[-tail - len(text) % 2 :]
+    return text.translate(_CONTROLS_AS_SPACES)

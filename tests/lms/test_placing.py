@@ -254,6 +254,12 @@ def test_a_rosters_names_are_right_and_its_encoding_is_named(course, take, tmp_p
     assert f"read as {encoding.replace('gbk', 'gb18030')}" in said and NAMES[encoding][0] in said
 
 
+@pytest.mark.parametrize("name", ["Ana Nuñez", "Nuñez", "Luis Muñoz"])
+def test_one_accent_among_english_names_is_not_cyrillic(course, take, tmp_path, name):
+    import_names(take, tmp_path, [name, "Amy Lee", "Tom Hall"], "cp1252")
+    assert read_students(course)["s0"].name == name
+
+
 def test_an_encoding_that_cannot_be_told_is_given(course, take, tmp_path):
     # No encoding that is tried has both of these letters' bytes.
     names, encoding = ["ü ÿ"], "cp437"
