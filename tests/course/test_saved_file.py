@@ -1,5 +1,6 @@
 """`check_file`: a student's last look before handing in."""
 
+import functools
 import os
 
 import pytest
@@ -7,7 +8,10 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from qkv.checking.saved_notebook import check_file, find_notebook, inspect_file
 from qkv_grader.course import stock_course
+from qkv_grader.course.config import Limits
 from qkv_grader.course.source import text_of
+from qkv_grader.engine.quiz import mark_quiz
+from qkv_grader.submission.read import read_submission
 from support.notebooks import blank, solved, source_cell, source_of, to_bytes, with_cell
 
 LESSON = stock_course().assignment("01-softmax")
@@ -74,6 +78,16 @@ COMPLETE = {"work.ipynb": "passed"}
         ("E = 1\nhelp_ = lambda x, a: E", "E = 2\nhelp_ = lambda x, a: E", "E"),
         ("help_ = {}", "help_ = {}\nhelp_['a'] = 1", "help_"),
         ("help_ = []", "help_ = []\nhelp_.append(1)", "help_"),
+        ("help_ = 1\nhelp_ *= 2", "help_ = 1", "help_"),
+        ("help_ = 1\nhelp_ = 2", "help_ = 1", "help_"),
+        ("help_ = 1\nhelp_ = 2", "help_ = 2\nhelp_ = 1", "help_"),
+        ("help_ = 1\nhelp_ *= 2\nhelp_ *= 2", "help_ = 1\nhelp_ *= 2", "help_"),
+        ("help_ = 1\nhelp_ += 1\nhelp_ *= 2", "help_ = 1\nhelp_ *= 2\nhelp_ += 1", "help_"),
+        ("U = 1\nhelp_ = U\nU = 2", "U = 1\nU = 2\nhelp_ = U", "help_"),
+        ("def help_(): return 1\ndef help_(): return 2", "def help_(): return 1", "help_"),
+        ("help_ = {1: 2}", "help_ = {1: 2}\nhelp_.pop(1)", "help_"),
+        ("help_ = {1: 2}\ndel help_[1]", "help_ = {1: 2}", "help_"),
+        ("help_ = []\nfor i in [1]: help_.append(i)", "help_ = []", "help_"),
         ("%%time\nhelp_ = 1", "%%time\nhelp_ = 2", "help_"),
         ("import a.b\nhelp_ = a", "import a.c, a.b\nhelp_ = a", "a"),
     ],
@@ -82,6 +96,51 @@ def test_an_unsaved_change_to_what_an_answer_needs_is_not_saved(tmp_path, before
     before, after = with_helper(before), with_helper(after)
     assert verdict(tmp_path, before, before, after) == {name: "Not saved"}
     assert verdict(tmp_path, after, before, after) == COMPLETE
+
+
+@pytest.mark.parametrize(
+    ("cells", "ran", "is_saved"),
+    [
+        (["T = 1", "T *= 2"], ["T = 1", "T *= 2", "T *= 2"], True),
+        (["T = 1", "T *= 2"], ["T = 1", "T *= 2", "T = 1"], True),
+        (["T = 1", "T = 2"], ["T = 2", "T = 1"], True),
+        (["U = 1", "T = U", "U = 2"], ["U = 1", "U = 2", "T = U"], True),
+        (["T = 1\nT *= 2"], ["T = 1", "T *= 2"], True),
+        (["T = 1", "T *= 2"], ["T = 1\nT *= 2"], True),
+        (["T = np.ones(1)"], ["T = np.ones(1)", "np.sort(T)\nprint(np.append(T, 1))"], True),
+        (["T = 1", "T *= 2\nU = 0"], ["T = 1", "T *= 2\nU = 0", "T = 1", "U = 0"], False),
+        (["T = 1", "T *= 2"], ["T = 1"], False),
+    ],
+)
+def test_cells_may_run_in_any_order_but_not_be_edited_unsaved(tmp_path, cells, ran, is_saved):
+    def notebook(texts):
+        work = solved(LESSON, softmax="def softmax(x, axis=-1):\n    return x * T")
+        return functools.reduce(with_cell, texts, work)
+
+    expected = COMPLETE if is_saved else {"T": "Not saved"}
+    assert verdict(tmp_path, notebook(cells), notebook(ran)) == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Q = [1]\nQ.append(2)", "Q = [1]"),
+        ("Q = [1, 2]", "Q = [1, 2]\nQ.pop()"),
+        ("Q = 1\nQ = 2", "Q = 2\nQ = 1"),
+    ],
+)
+def test_an_unsaved_change_to_a_question_is_not_saved(tmp_path, before, after):
+    before, after = (
+        solved(LESSON, **{QUESTION: t.replace("Q", QUESTION)}) for t in (before, after)
+    )
+    assert verdict(tmp_path, before, before, after) == {QUESTION: "Not saved"}
+
+
+@pytest.mark.parametrize("lesson", stock_course().assignments(), ids=lambda lesson: lesson.id)
+def test_a_solved_lesson_passes_after_a_second_run_backwards(tmp_path, lesson):
+    work = solved(lesson)
+    backwards = {"cells": work["cells"][::-1]}
+    assert verdict(tmp_path, work, work, backwards, lesson=lesson) == COMPLETE
 
 
 def test_an_unsaved_module_or_answer_of_the_instructors_own_is_not_saved(tmp_path):
@@ -152,6 +211,15 @@ def test_a_class_that_works_may_have_an_empty_method(tmp_path):
         ("Q: int = 7", "error"),
         ("Q = [1]\nQ.append(7)", "error"),
         ("Q = 1 + 1", "error"),
+        ("Q = {1}\nQ.add(4)", None),
+        ("Q = [1]\nQ = Q + [4]", None),
+        ("Q = [1]\nif False: Q.append(2)", None),
+        ("Q = [1, 2]\nQ.pop()", "error"),
+        ("Q = [1, 2]\n%time Q.pop()", "error"),
+        ("Q = [1, 2]\ndel Q[1]", "error"),
+        ("Q = [1]\nfor i in [4]: Q.append(i)", "error"),
+        ("Q = [1]; z = Q; z.append(4)", "error"),
+        ("Q = list(sorted([1]))", "error"),
         ("Q = [1]\nQ.remove(1)", "error"),
         ("Q = None\nprint(Q)", "unattempted"),
     ],
@@ -159,6 +227,9 @@ def test_a_class_that_works_may_have_an_empty_method(tmp_path):
 def test_a_question_is_read_as_grading_reads_it(tmp_path, typed, status):
     work = solved(LESSON, **{QUESTION: typed.replace("Q", QUESTION)})
     assert verdict(tmp_path, work, work) == ({QUESTION: status} if status else COMPLETE)
+    answers = read_submission(to_bytes(work), "work.ipynb", LESSON, Limits()).answers
+    graded = mark_quiz(LESSON, answers, explain=False)[0].status
+    assert graded == status if status else graded in ("passed", "failed")
 
 
 def test_a_second_answer_to_a_question_is_named(tmp_path):

@@ -26,6 +26,18 @@ TYPED = {
     "q_size = {1}\nprint(1); q_size.add(3)": [1, 3],
     "q_size = [1]; q_size = q_size + [3]": [1, 3],
     "q_size = [2]; q_size.count(2)": [2],
+    "q_size = [1, 3]\nif False: q_size.append(2)": [1, 3],
+    "q_size = [1]\nif 0: q_size = 2\nelse: q_size.append(3)": [1, 3],
+    "q_size = [1, 3]\nz = q_size\nprint(z, sorted(q_size))\nz = []\nz.append(2)": [1, 3],
+    "q_size = [1, 3]\nz = q_size[:]; y = list(q_size)\nz.append(2); y.pop()": [1, 3],
+    "q_size = [1, 3]\nmine = [q_size]\nmine.append(2)": [1, 3],
+    "q_size = [1, 3]\ndef unused(): q_size.append(2)": [1, 3],
+    "q_size = [1, 3]\ndef f(a):\n    q_size = [*a]\n    q_size.pop()\nf(q_size)": [1, 3],
+    "q_size = [1, 3]\nif 2 in q_size: q_size.remove(2)": [1, 3],
+    "q_size = [1]\nif 3 not in q_size: q_size.append(3)": [1, 3],
+    "q_size = [1, 3]\na, b = q_size, []\nb.append(2)": [1, 3],
+    "q_size = 1, 3\nz = q_size\nz += (2,)": [1, 3],
+    "q_size = 2\nz = q_size\nz += 1": [2],
     "q_size = ②": [2],
     "q_size = “2”": [2],
     "  q_size = 2": [2],
@@ -62,6 +74,17 @@ UNCLEAR = [
     "q_size = 1; q_size += 1",
     "q_size = [1]\nfor n in (2, 3): q_size.append(n)",
     "q_size = [1, 2]\nprint(q_size.pop())",
+    "q_size = [1]; z = q_size; z.append(3)",
+    "z = q_size = [1]; z += [3]",
+    "q_size = [1]; d = {'a': q_size}; d['a'][0] = 3",
+    "q_size = [1]\nfor z in [q_size]: z.append(3)",
+    "q_size = [1]; [z.append(3) for z in [q_size]]",
+    "q_size = [1]; list.append(q_size, 3)",
+    "q_size = [1]\ndef add(to): to.append(3)\nadd(q_size)",
+    "q_size = 1\ndef f():\n    global q_size\n    q_size = 3\nf()",
+    "q_size = 1; globals()['q_size'] = 3",
+    "q_size = [1]\nif sure: q_size.append(3)",
+    "*rest, q_size = 1, 2, 3",
     "q_size = 2 and not 3",
     "q_size = max([2, 3])",
     "q_size == 2",
@@ -94,6 +117,11 @@ def test_a_change_of_mind_further_down_is_flagged(read, good):
     assert needs_instructor(repair)
     assert "q_size has another answer" in repair
     assert read(nb.with_cell(good, "q_size = 2")).repairs == []
+
+
+def test_a_change_further_down_under_another_name_is_flagged(read, good):
+    work = nb.with_cell(nb.with_cell(good, "z = q_many"), "z.append(2)")
+    assert "q_many has another answer" in read(work).repairs[0]
 
 
 def test_another_cell_counts_where_the_answer_cell_is_untouched_or_gone(read, good):

@@ -14,7 +14,16 @@ ANY_NAME = "*"
 
 _RUNNING_MAGICS = {"time", "capture", "prun"}
 _WRITING_MAGICS = {"writefile", "file"}
-_CHANGING_METHODS = {"append", "extend", "insert", "remove", "add", "update", "setdefault"}
+_CHANGING_METHODS = {*dir(list), *dir(set), *dir(dict), "fill", "put", "resize"} - {
+    *dir(tuple),
+    *dir(frozenset),
+    *("get", "keys", "values", "items", "fromkeys", "__reversed__"),
+}
+
+
+def is_changing_method(name: str) -> bool:
+    """Of a container or an array. Those of a tensor end in one underscore."""
+    return name in _CHANGING_METHODS or (name.endswith("_") and not name.endswith("__"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +62,41 @@ class Step:
     @cached_property
     def changes(self) -> set[str]:
         """The names whose earlier value it builds on, as `sizes[0] = 1` and `x += 1` do."""
+        inner = {_root(o) for o in self._changed_owners if not isinstance(o, ast.Name)} - {""}
+        inside = (self._names.fills | inner) - self.binds
         match self.node:
-            case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method in _CHANGING_METHODS:
-                return Names(ast.Expr(owner)).reads
             case ast.AugAssign():
-                return self.binds | self._names.fills
+                return inside | self.binds
             case ast.Assign():
-                return self._names.fills | (self.binds - self._names.defines) & self.reads
+                return inside | (self.binds - self._names.defines) & self.reads
             case ast.Import([alias]) if "." in alias.name and not alias.asname:
                 return self.binds
-        return set()
+            case ast.Delete(targets):
+                return inside | {target.id for target in targets if isinstance(target, ast.Name)}
+        return inside
+
+    @cached_property
+    def may_change(self) -> set[str]:
+        """`sizes.sort()` changes `sizes`, but `np.sort(sizes)` leaves the module as it was."""
+        return {o.id for o in self._changed_owners if isinstance(o, ast.Name)} - self.binds
+
+    @cached_property
+    def _changed_owners(self) -> list[ast.expr]:
+        called = [node.func for node in _own_nodes(self.node) if isinstance(node, ast.Call)]
+        methods = [one for one in called if isinstance(one, ast.Attribute)]
+        return [method.value for method in methods if is_changing_method(method.attr)]
+
+    @cached_property
+    def touches(self) -> set[str]:
+        return self.binds | self.changes | self.may_change
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        """The names whose value it takes as it runs."""
+        if self.is_definition:
+            return set()
+        names = [node for node in ast.walk(self.node) if isinstance(node, ast.Name)]
+        return self.reads - {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
     @property
     def value(self) -> ast.expr | None:
@@ -85,20 +119,40 @@ class Code:
     """Cells in the order in which they ran, or would run."""
 
     def __init__(self, sources: Iterable[str]) -> None:
-        self.steps = [
-            Step(node, cell) for cell, source in enumerate(sources) for node in _statements(source)
-        ]
+        self.cells = {
+            cell: [Step(node, cell) for node in statements_in(plain_answers(source)) or []]
+            for cell, source in enumerate(sources)
+        }
+        self.steps = [step for steps in self.cells.values() for step in steps]
         self.texts = {step.text for step in self.steps}
+        self._touching: dict[str, list[Step]] = {}
+        self._positions = {step: position for position, step in enumerate(self.steps)}
+        for step in self.steps:
+            for name in step.touches:
+                self._touching.setdefault(name, []).append(step)
 
-    def meaning(self, name: str) -> list[Step]:
+    def meaning(self, name: str, before: Step | None = None) -> list[Step]:
         """The statement that last set `name`, and those that changed it since."""
         found: list[Step] = []
-        for step in self.steps:
-            if name in step.changes:
+        for step in self._touching.get(name, []):
+            if before and self._positions[step] >= self._positions[before]:
+                break
+            is_module = found and isinstance(found[0].node, ast.Import)
+            if name in step.changes or (name in step.may_change and not is_module):
                 found.append(step)
             elif name in step.binds and not (found and _leaves_standing(found[0], step)):
                 found = [step]
         return found
+
+    def origin(self, name: str) -> list[Step]:
+        """Its meaning, and the meaning that each input to that had at the time, in order."""
+        found: set[Step] = set()
+        waiting = self.meaning(name)
+        while waiting:
+            if (step := waiting.pop()) not in found:
+                found.add(step)
+                waiting += [one for read in step.inputs for one in self.meaning(read, step)]
+        return sorted(found, key=self._positions.__getitem__)
 
     def behind(self, names: Iterable[str]) -> list[str]:
         """These names, and all that their meanings depend on."""
@@ -116,14 +170,24 @@ def _leaves_standing(earlier: Step, later: Step) -> bool:
     return later.is_blank or (earlier.is_definition and is_data)
 
 
-def _statements(source: str) -> Iterator[ast.stmt]:
+def _root(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", "")
+
+
+def statements_in(source: str) -> list[ast.stmt] | None:
+    """None for a cell that has a syntax error."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(TransformerManager().transform_cell(plain_answers(source))).body
+            return list(_singly(ast.parse(TransformerManager().transform_cell(source)).body))
     except (SyntaxError, ValueError, RecursionError):
-        return
+        return None
+
+
+def _singly(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for node in body:
         match node:
             case ast.Import(aliases):
@@ -134,7 +198,14 @@ def _statements(source: str) -> Iterator[ast.stmt]:
                 pairs = zip(targets, values, strict=True)
                 yield from (ast.copy_location(ast.Assign([t], v), node) for t, v in pairs)
             case _ if (magic := _cell_magic(node)) and magic[0] in _RUNNING_MAGICS:
-                yield from _statements(magic[2])
+                yield from statements_in(magic[2]) or []
+            case ast.Expr(
+                ast.Call(
+                    ast.Attribute(attr="run_line_magic"),
+                    [ast.Constant("time"), ast.Constant(str(timed))],
+                )
+            ):
+                yield from statements_in(timed) or []
             case _:
                 yield node
 

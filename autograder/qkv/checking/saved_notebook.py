@@ -1,6 +1,5 @@
 """Before submitting: is the file on disk saved, readable and complete?"""
 
-import ast
 import json
 import sys
 import time
@@ -9,9 +8,12 @@ from typing import Any
 
 from qkv.checking.checks import public_check
 from qkv.checking.examples import frozen_assignments
-from qkv.checking.notebook_code import ANY_NAME, Code, Step
+from qkv.checking.full_width import plain_answers
+from qkv.checking.notebook_code import ANY_NAME, Code, Step, statements_in
 from qkv.checking.quiz_answers import how_to_answer, read_answer
 from qkv.checking.stopping import stopping_briefly
+from qkv.checking.typed_answers import AnswerReader, Reading, Statements, assigns, plain
+from qkv.checking.unsaved_edits import Comparison
 from qkv.display.report import Report, show
 from qkv.language import tr
 from qkv.results import Item, ItemStatus
@@ -19,14 +21,28 @@ from qkv.results import Item, ItemStatus
 # Where Jupyter and VS Code leave the path that the notebook had when its kernel started.
 _OWN_PATH = ("__session__", "__vsc_ipynb_file__")
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
-_WRAPPERS = ("array", "asarray", "tensor", "list", "tuple", "set", "sorted", "int")
 
 
 class SavedNotebook:
     def __init__(self, file: Path) -> None:
         cells = [c for c in json.loads(file.read_bytes())["cells"] if c["cell_type"] == "code"]
-        self.code = Code("".join(cell["source"]) for cell in cells)
+        self._texts = ["".join(cell["source"]) for cell in cells]
+        self.code = Code(self._texts)
         self._marks = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
+        self.locked = {cell for cell, mark in enumerate(self._marks) if mark.get("locked")}
+
+    def _cells_of_question(self, name: str) -> list[int]:
+        marked = [cell for cell, mark in enumerate(self._marks) if mark.get("grade_id") == name]
+        return marked or [cell for cell, text in enumerate(self._texts) if assigns(text, name)][:1]
+
+    def reading(self, name: str, known: list[str]) -> Reading | None:
+        return AnswerReader(self._texts, _parse, known).read(name, self._cells_of_question(name))
+
+    def has_syntax_error(self, name: str) -> bool:
+        """In a cell that answers the question. Grading may salvage it, which the kit cannot."""
+        own = self._cells_of_question(name)
+        texts = [t for cell, t in enumerate(self._texts) if cell in own or assigns(t, name)]
+        return any(statements_in(plain(plain_answers(text))) is None for text in texts)
 
     def typed_in(self, name: str) -> list[Step]:
         """The statements in the answer cell of that name."""
@@ -91,9 +107,9 @@ def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tupl
     needed = ran.behind([*names, *saved.further_answers(names)])
     problems = []
     for name in needed:
-        item = _difference(name, saved.code, ran)
+        item = _difference(name, saved, ran, needed)
         if not item and name in frozen_assignments()[assignment]["questions"]:
-            item = _unanswered(name, saved)
+            item = _unanswered(name, saved, names)
         elif not item and name in names:
             item = _unfinished(name, saved.code, ran, namespace)
         problems += [item] if item else []
@@ -114,21 +130,39 @@ def _what_ran(namespace: dict[str, Any]) -> Code:
     return Code(history if isinstance(history, list) else [])
 
 
-def _difference(name: str, saved: Code, ran: Code) -> Item | None:
-    steps, in_file = ran.meaning(name), saved.meaning(name)
-    if not steps or (steps[0].is_blank and len(steps) == 1 and in_file):
+def _difference(name: str, saved: SavedNotebook, ran: Code, needed: list[str]) -> Item | None:
+    steps, in_file = ran.meaning(name), saved.code.meaning(name)
+    if len(steps) == 1 and steps[0].is_blank and in_file:
         return None
     label = "import *" if name == ANY_NAME else name
-    if missing := [step for step in steps if step.text not in saved.texts]:
+    if missing := _lacking(name, saved.code, ran):
         text = tr(
             "Not saved: the file lacks this as you last ran it. Save, and check again. If you have "
             "changed or deleted it since, restart the kernel and run every cell first."
         )
-        return _item(label, "failed", f"{text}\n    {missing[0].text.splitlines()[0]}")
+        return _not_saved(label, text, missing)
+    comparison = Comparison(name, saved.code, ran, saved.locked)
+    # An input that the file lacks is reported under its own name.
+    is_told = any(_lacking(other, saved.code, ran) for other in comparison.names & {*needed})
+    edited = None if is_told else comparison.edited()
     is_decisive = name.startswith("q_") or (in_file and in_file[0].is_definition)
-    if is_decisive and [step.text for step in in_file[:1]] != [steps[0].text]:
+    if not edited and steps and is_decisive and [s.text for s in in_file[:1]] != [steps[0].text]:
         return _twice(label)
+    if differing := edited or (None if is_told else comparison.never_run()):
+        text = tr(
+            "Not saved: around this line, the file is not what you last ran. Save, and check "
+            "again. If this stays, restart the kernel and run every cell."
+        )
+        return _not_saved(label, text, differing)
     return None
+
+
+def _lacking(name: str, saved: Code, ran: Code) -> Step | None:
+    return next((step for step in ran.meaning(name) if step.text not in saved.texts), None)
+
+
+def _not_saved(name: str, text: str, step: Step) -> Item:
+    return _item(name, "failed", f"{text}\n    {step.text.splitlines()[0]}")
 
 
 def _unfinished(name: str, saved: Code, ran: Code, namespace: dict[str, Any]) -> Item | None:
@@ -143,45 +177,23 @@ def _unfinished(name: str, saved: Code, ran: Code, namespace: dict[str, Any]) ->
     return _item(name, "unattempted", "")
 
 
-def _unanswered(name: str, saved: SavedNotebook) -> Item | None:
-    steps, own = saved.code.meaning(name), saved.typed_in(name)
-    typed = [step.value for step in steps[:1] if not step.is_blank]
-    # Grading also takes a number that is typed without the name.
-    shown = (step.node.value for step in own if isinstance(step.node, ast.Expr))
-    typed = typed or [node for node in shown if not isinstance(node, ast.Call | ast.Name)]
-    if not typed:
-        return _item(name, "unattempted", "") if steps else _absent(name)
-    typed += map(_added, steps[1:])
+def _unanswered(name: str, saved: SavedNotebook, known: list[str]) -> Item | None:
+    if saved.has_syntax_error(name):
+        return _absent(name)
+    if not (reading := saved.reading(name, known)):
+        return _item(name, "unattempted", "") if saved.code.meaning(name) else _absent(name)
     try:
-        chosen = read_answer(list(map(_literal, typed)))
-        in_own_cell = [_literal(s.value) for s in own if name in s.binds and s.value]
-        if steps and steps[0] not in own and read_answer(in_own_cell[-1:]) not in ([], chosen):
-            return _twice(name)
-    except (ValueError, TypeError):
+        chosen = read_answer(reading.answer.value)
+    except ValueError:
         return _item(name, "error", how_to_answer(name))
+    if reading.rival:
+        return _twice(name)
     return None if chosen else _item(name, "unattempted", "")
 
 
-def _added(step: Step) -> ast.expr | None:
-    """The options that a statement adds to a list of them. None for any other change."""
-    match step.node:
-        case ast.Expr(ast.Call(ast.Attribute(attr="append" | "extend"), [added])):
-            return added
-        case ast.AugAssign(op=ast.Add(), value=ast.List() as listed):
-            return listed
-    return None
-
-
-def _literal(node: ast.expr | None) -> Any:
-    """Grading runs no answer to a question, but reads `np.array([1, 3])` and `1 and 3`."""
-    match node:
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [inner], []) if name in _WRAPPERS:
-            return _literal(inner)
-        case ast.BoolOp(ast.And(), parts) | ast.List([ast.BoolOp(ast.And(), parts)]):
-            return list(map(_literal, parts))
-        case None:
-            raise ValueError("no value")
-    return ast.literal_eval(node)
+def _parse(text: str) -> Statements:
+    """`check_file` names no line, so each is given as 0."""
+    return [(0, node) for node in statements_in(plain_answers(text)) or []]
 
 
 def _absent(name: str) -> Item:
