@@ -21,6 +21,7 @@ from support.homework import (
     HW,
     add_cells,
     answer_and_test,
+    change_cell,
     essay,
     handed_in,
     kinds,
@@ -40,6 +41,7 @@ from support.notebooks import (
     source_cell,
     source_of,
     to_bytes,
+    with_cell,
     without_cells,
     without_metadata,
 )
@@ -318,3 +320,51 @@ def test_an_unreadable_file_that_was_marked_by_hand_keeps_its_score(course):
         assert grade_class(course, jobs=1, force=force).graded == force
         record = records(course)["student-001"]
         assert (record.score, record.max_score, record.needs_manual_grade) == (6, 9, False)
+
+
+@pytest.mark.parametrize("is_built", [True, False])
+@pytest.mark.parametrize("form", [*FORMS.values(), as_script])
+def test_code_that_happens_to_match_a_later_edition_is_no_sign_of_it(course, form, is_built):
+    old = with_cell(handed_in(course), "import math\nresult = half = 1\nassert cube(1) == 1")
+    test = "result = half(2)\nassert cube(1) == 1"
+    course = add_cells(course, [*answer_and_test("half", "return x / 2", test, 2), essay("more")])
+    course = reword(course, "setup", "POWER", "import math\nPOWER")
+    paper = read(release(course) if is_built else course, form(old))[1].assignment
+    assert (list(paper.own_tests), list(paper.manual_cells)) == (["cube_tests"], ["essay"])
+
+
+def test_deleting_a_question_gains_nothing_after_it_was_removed_and_restored(course):
+    first, path = handed_in(course), course.notebook_path("source", HW)
+    whole = path.read_bytes()
+    path.write_bytes(to_bytes(without_cells(json.loads(whole), "ask_seas", "q_seas")))
+    second = handed_in(release(Course(course.root)))
+    path.write_bytes(whole)
+    course = release(Course(course.root))
+    assert read(course, without_cells(first, "ask_seas", "q_seas"))[0]["q_seas"] == 0
+    assert "q_seas" not in read(course, second)[0]
+
+
+def test_a_later_correction_reaches_an_earlier_wording(course):
+    old = handed_in(course, q_lawns="q_lawns = 1")
+    for text in ("a rose", "grass"):
+        course = reword(course, "ask_lawns", text, f"{text} in May")
+    course = release(rotate_options(course, "q_lawns"))
+    marks, work = read(set_key(course, "q_lawns", 4), old)
+    assert (marks["q_lawns"], work.repairs) == (1, [])
+
+
+def test_a_key_that_no_record_gives_is_flagged_until_it_is_checked(course):
+    shutil.rmtree(course.root / "editions")
+    old = handed_in(course)
+    asked = "Is it so?\n\n1. Yes.\n2. No.\n3. Both.\n4. Neither."
+    course = release(change_cell(course, "ask_lawns", lambda cell: cell.update(source=asked)))
+    assert [flag.kind for flag in read(course, old)[1].repairs] == ["key-disputed"]
+    first = editions.edition_files(course.assignment(HW))[0]
+    first.write_bytes(first.read_bytes().replace(editions.GUESSED.encode(), b""))
+    assert read(course, old)[1].repairs == []
+
+
+def test_what_the_set_up_no_longer_provides_is_still_there(marked):
+    course = reword(reword(marked, "setup", "POWER", "EXPONENT"), "cube", "POWER", "EXPONENT")
+    done = grade_class(release(course), jobs=1)
+    assert (done.graded, done.moves) == (2, [])

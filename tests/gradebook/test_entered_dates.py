@@ -94,3 +94,11 @@ def test_an_entered_23_59_includes_that_minute(course):
     time.write_bytes(b"2027-01-31 23:59:30 UTC")
     enter(course, datetime(2027, 1, 31, 23, 59))
     assert days_late(course) == [1, 0]
+
+
+def test_an_extension_of_course_yaml_adds_to_an_entered_due_date(course):
+    course = set_policy(course, extensions={"student-001": "1 day"})
+    refusal = run(course.root, "qkv", "grade", code=2).stderr
+    assert "line" in refusal and "no due date to extend" in refusal
+    enter(course, EARLY)
+    assert days_late(course) == [1, 2]

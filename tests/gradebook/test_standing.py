@@ -1,5 +1,6 @@
 """A stored score stands until something that decides it changes, and a regrade says what moved."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -25,6 +26,7 @@ from support.courses import (
 from support.homework import (
     HW,
     add_cells,
+    answer_and_test,
     essay,
     handed_in,
     kinds,
@@ -36,6 +38,7 @@ from support.homework import (
     set_points,
     set_policy,
 )
+from support.notebooks import edited, to_bytes
 
 
 def beside(name, content):
@@ -175,3 +178,26 @@ def test_nbgrader_exports_the_lessons_that_course_yaml_lists(tmp_path):
     nbgrader(course.root, "db", "student", "add", "student-001")
     course = edit_config(course, lambda config: config["assignments"].pop())
     assert list(exported(course)) == [("01-softmax", "student-001")]
+
+
+def test_dropping_a_marked_answer_is_listed_once_and_so_is_undoing_that(marked):
+    for drop, totals in (["essay"], (9, 6)), ([], (6, 9)):
+        course = set_policy(marked, drop=drop)
+        move = grade_class(course).moves[0]
+        assert (move.before, move.after, list(move.items)) == (*totals, ["essay"])
+        assert grade_class(course).moves == []
+
+
+def test_a_further_notebook_is_graded_again_when_it_changes_and_its_time_does_not(course):
+    cells = answer_and_test("half", "return x / 2", "assert half(2) == 1", 2)
+    notebook = course.assignment(HW).notebook | {"cells": cells}
+    (course.root / "source" / HW / "extra.ipynb").write_bytes(to_bytes(notebook))
+    nbgrader(course.root, "generate_assignment", HW, "--force")
+    released = json.loads((course.root / "release" / HW / "extra.ipynb").read_bytes())
+    submit(course, "student-001", HW, handed_in(course))
+    for answer, points in (("half = abs", 0), ("half = lambda x: x / 2", 2)):
+        submit(course, "student-001", HW, edited(released, half=answer), name="extra.ipynb")
+        grade_class(course, jobs=1)
+        assert "notebook-ungraded" in kinds(records(course)["student-001"])
+        nbgrader(course.root, "autograde", HW)
+        assert records(course)["student-001"].marks["extra/half_tests"].score == points

@@ -17,8 +17,10 @@ from qkv_grader.flags import Flag
 from qkv_grader.lms.gradescope import bundle
 from qkv_grader.lms.gradescope.run import grade_submission
 from qkv_grader.results import Result
+from support import homework
 from support.courses import edit_config, make_course, run, submit
 from support.lms import ID, NO_ROOT, qkv, small_course, work
+from support.notebooks import to_bytes
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs on Linux.")
 
@@ -124,6 +126,18 @@ def test_private_graders_policy_and_what_students_see(small):
     assert shown == {"row_norms": "visible", "own_side": "visible", "q_scale": "after_published"}
     assert "squared lengths" in results["tests"][0]["output"]
     assert "hidden-expectation" not in json.dumps(results)
+
+
+def test_an_earlier_edition_is_scaled_to_gradescopes_one_maximum(tmp_path):
+    course = homework.make_homework(tmp_path / "course")
+    old = homework.handed_in(course, q_seas="q_seas = 1")
+    course = homework.add_cells(course, homework.question("coal", 4))
+    root = unpack(homework.set_points(course, "test_quiz", 3), homework.HW, tmp_path / "autograder")
+    hand_in(root, to_bytes(old), "2026-04-01T00:00:00Z")
+    grade_submission(root)
+    use_language(None)
+    assert results_in(root)["score"] == pytest.approx(5 / 6 * 7)
+    assert "with 6 points. Your total is scaled to 7." in results_in(root)["output"]
 
 
 def test_an_unreadable_file_is_no_ordinary_zero(small):

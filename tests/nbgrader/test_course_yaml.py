@@ -146,7 +146,6 @@ def test_an_id_alone_is_an_entry_and_anchors_work(read):
         ("3 days", "", "it is empty"),
         ("3 days", "2027-01-30", "before the due date"),
         ("      学生", "      - 学生", "without dashes"),
-        ("    due: 2027-01-31 23:59\n", "", "no due date to extend"),
         ("true", "maybe", "`assignments.release_explanations`.*true or false"),
         ("2.5", "5s", "`limits.cpu_seconds`.*no unit"),
         ("2.5", "0", "must be more than 0"),

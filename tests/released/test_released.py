@@ -12,14 +12,16 @@ import pytest
 from qkv_grader.course import Course
 from qkv_grader.gradebook.records import class_records
 from qkv_grader.nbgrader.grading import grade_class
-from support.courses import edit_config, exported, gradebook_rows, nbgrader, run
+from support.courses import edit_config, exported, gradebook_rows, nbgrader, open_gradebook, run
 from support.homework import (
     add_cells,
+    change_cell,
     question,
     rotate_options,
     save_in_jupyter,
     set_key,
     set_points,
+    set_policy,
 )
 from support.learner import NO_SHIFT
 
@@ -101,6 +103,24 @@ def test_what_decides_a_total_still_holds_it_back(course, name, change):
     else:
         (course.root / "graders" / name / "more.py").write_bytes(b"x = 1")
     assert {record.score for record in class_records(course, name)} == {None}
+
+
+def test_an_extension_that_it_copied_follows_course_yaml_and_an_entered_one_counts(course):
+    with open_gradebook(course) as gradebook:
+        gradebook.grant_extension(FIRST, "student-002", days=1)
+    course = set_policy(course, extensions=None)
+    for _ in range(2):
+        assert [record.days_late for record in class_records(course, FIRST)] == [0, 0, 3]
+        grade_class(course)
+
+
+def test_a_replaced_question_keeps_the_key_that_it_was_released_with(course):
+    asked = course.assignment(SECOND).questions[0]
+    text = "Is it so?\n\n1. Yes.\n2. No.\n3. Both.\n4. Neither."
+    before = totals(course)
+    course = change_cell(course, asked.ask_id, lambda cell: cell.update(source=text), SECOND)
+    course = set_key(course, asked.id, asked.key[0] % 4 + 1, SECOND)
+    assert totals(course) == before
 
 
 def test_a_regrade_gives_the_same_totals_and_keeps_the_manual_marks(course, told):

@@ -152,7 +152,9 @@ def read_config(path: Path) -> CourseConfig:
     except ValidationError as error:
         mistakes = [(detail["loc"], _advice(detail)) for detail in error.errors()]
     if mistakes:
-        raise UserError("\n".join(_describe(document, *mistake) for mistake in mistakes[:10]))
+        raise UserError(
+            "\n".join(describe_mistake(document, *mistake) for mistake in mistakes[:10])
+        )
     return config
 
 
@@ -172,18 +174,15 @@ def _conflicts(config: CourseConfig) -> Iterable[tuple[Location, str]]:
         if entry.id in seen:
             yield (*here, "id"), f"{entry.id} is listed twice. Keep one entry."
         seen.add(entry.id)
-        if not entry.due:
-            if entry.extensions:
-                yield (*here, "extensions"), "there is no due date to extend. Add `due`."
-            continue
         key: Location = ("due",)
         try:
-            due = in_zone(entry.due, config.zone)
+            due = entry.due and in_zone(entry.due, config.zone)
             for student, extension in entry.extensions.items():
                 key = ("extensions", student)
                 if isinstance(extension, timedelta):
                     continue
-                if in_zone(extension, config.zone).timestamp() < due.timestamp():
+                until = in_zone(extension, config.zone)
+                if due and until.timestamp() < due.timestamp():
                     raise ValueError("this is before the due date. Give a later date.")
         except UnclearDate as cause:
             yield (*here, *key), f"it {cause}. Choose another time, or add its offset."
@@ -248,7 +247,7 @@ def _unknown_key(location: Location) -> str:
     return f"there is no such key. {did_you_mean(key, keys)}The keys here are: {', '.join(keys)}."
 
 
-def _describe(document: YamlDocument, location: Location, advice: str) -> str:
+def describe_mistake(document: YamlDocument, location: Location, advice: str) -> str:
     line = document.line_of(location)
     key = ".".join(part for part in location if isinstance(part, str))
     return f"{document.path}{f', line {line}' if line else ''}: `{key}`: {advice}"

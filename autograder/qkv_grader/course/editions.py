@@ -1,9 +1,12 @@
 """editions/<assignment>/: each version of a source notebook that the course has released."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +32,10 @@ from qkv_grader.writing import as_json, write_whole
 EDITIONS = "editions"
 EDITIONS_VERSION = 1
 
+# Stands above a key that no record of the course gives.
+GUESSED = "# This key is a guess. Correct it if need be, and remove this line."
+
+_REWORDED = 0.6
 _FILE_NAME = re.compile(r"(?P<number>\d+)-(?P<id>[0-9a-f]{16})\.ipynb")
 
 
@@ -41,6 +48,8 @@ class Edition:
     # The package's own lessons are public, so work on one that the course never released is
     # recognised, and excused nothing.
     is_released: bool = True
+    # The course's first release, the only one to carry no comment that names it.
+    is_first: bool = False
 
 
 def edition_id(assignment: Assignment) -> str:
@@ -51,11 +60,13 @@ def edition_id(assignment: Assignment) -> str:
 def editions_of(source: Assignment) -> list[Edition]:
     """The source as it is now, then what the course released, newest first, then the package's."""
     found: dict[str, Edition] = {}
-    for edition in (*_released(source), *_of_version_0_1(source)):
-        found.setdefault(edition.id, edition)
+    released = list(_released(source))
+    for edition in (*released, *_of_version_0_1(source)):
+        is_first = bool(released) and edition.id == released[-1].id
+        found.setdefault(edition.id, replace(edition, is_first=is_first))
     now = edition_id(source)
-    same = found.pop(now, None)
-    return [Edition(now, source, same.file if same else ""), *found.values()]
+    same = found.pop(now, Edition(now, source))
+    return [replace(same, assignment=source, is_released=True), *found.values()]
 
 
 def remember_earlier(source: Assignment) -> None:
@@ -102,7 +113,7 @@ def key_cell(question: Question) -> str:
 
 
 def in_order_of(question: Question, options: list[str]) -> Question:
-    """With its key and explanations following `options`. A reworded one keeps its place."""
+    """With its key and explanations following `options`."""
     places = option_places(options, question.options)
     return replace(
         question,
@@ -113,14 +124,37 @@ def in_order_of(question: Question, options: list[str]) -> Question:
 
 
 def option_places(options: list[str], others: list[str]) -> list[int]:
-    """The number that each option has among `others`: by its text, and else in their order."""
+    """The number that each option has among `others`: by its text, or the likest, or in order."""
     free = dict(enumerate(others, 1))
-    places: list[int | None] = []
-    for option in options:
-        places.append(next((place for place, text in free.items() if text == option), None))
-        free.pop(places[-1] or 0, None)
-    rest = iter(free)
-    return [place or next(rest) for place in places]
+    places: dict[int, int] = {}
+    for index, option in enumerate(options):
+        if place := next((place for place, text in free.items() if text == option), None):
+            places[index] = place
+            del free[place]
+    rest = [index for index in range(len(options)) if index not in places]
+
+    def likeness(order: tuple[int, ...]) -> float:
+        pairs = zip(rest, order, strict=True)
+        return sum(_likeness(options[index], free[place]) for index, place in pairs)
+
+    places.update(zip(rest, max(permutations(free, len(rest)), key=likeness), strict=True))
+    return [places[index] for index in range(len(options))]
+
+
+def is_worded_alike(one: Question, other: Question) -> bool:
+    return (one.id, one.text, sorted(one.options)) == (other.id, other.text, sorted(other.options))
+
+
+def is_akin(one: Question, other: Question) -> bool:
+    """False where something else is asked under the same id."""
+    return bool(_likeness(one.text, other.text)) or len({*one.options} & {*other.options}) > 1
+
+
+@functools.lru_cache(maxsize=4096)
+def _likeness(text: str, other: str) -> float:
+    """0 unless one may be a rewording of the other."""
+    ratio = SequenceMatcher(None, text, other, autojunk=False).ratio()
+    return ratio if ratio >= _REWORDED else 0.0
 
 
 def _root(source: Assignment) -> Path:
@@ -187,7 +221,16 @@ def _with_secrets(cell: Cell, released: list[Cell], source: Assignment) -> Cell 
     own = next((one for one in source.notebook["cells"] if grade_id(one) == name), None)
     if own and (question := next((one for one in source.questions if one.id == name), None)):
         asked = next(one for one in released if grade_id(one) == question.ask_id)
-        options = wording_of(text_of(asked))[1]
-        if options != question.options:
-            return own | {"source": key_cell(in_order_of(question, options))}
+        text, options = wording_of(text_of(asked))
+        had = replace(question, text=text, options=options)
+        if (text, options) != (question.text, question.options):
+            return own | {"source": _key_cell_of(had, question, source)}
     return own
+
+
+def _key_cell_of(had: Question, now: Question, source: Assignment) -> str:
+    stock = (one for edition in _of_version_0_1(source) for one in edition.assignment.questions)
+    known = next((one for one in (now, *stock) if is_worded_alike(one, had)), None)
+    text = key_cell(in_order_of(known or now, had.options))
+    is_sure = known or (is_akin(had, now) and {*had.options} & {*now.options})
+    return text if is_sure else text.replace("\n", f"\n{GUESSED}\n", 1)

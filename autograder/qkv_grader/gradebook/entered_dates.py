@@ -1,7 +1,7 @@
 """Due dates and extensions in the gradebook: those that a person entered, and those we posted."""
 
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from qkv_grader.gradebook.database import (
@@ -20,6 +20,9 @@ class DateColumn:
     # Version 0.1.0 kept no note of what it wrote. It always wrote what course.yaml said.
     is_tracked: bool = False
     posted: str | None = None
+    # Of the submission that an extension belongs to.
+    handed_in: datetime | None = None
+    penalty: float = 0.0
 
     def entered(self, ours: datetime | timedelta | None) -> datetime | None:
         """The value, if it is a person's. `ours` is what would be posted without it."""
@@ -43,8 +46,16 @@ def read_dates(
     ).fetchone()
     if not row:
         return DateColumn(), {}
-    query = "SELECT student_id, id, extension FROM submitted_assignment WHERE assignment_id = ?"
-    extensions = {student: column(*rest) for student, *rest in db.execute(query, [row["id"]])}
+    submissions = db.execute(
+        "SELECT student_id, s.id, extension, timestamp, total(late_submission_penalty)"
+        " FROM submitted_assignment s LEFT JOIN submitted_notebook n ON n.assignment_id = s.id"
+        " WHERE s.assignment_id = ? GROUP BY s.id",
+        [row["id"]],
+    )
+    extensions = {
+        student: replace(column(key, value), handed_in=time and from_column(time), penalty=penalty)
+        for student, key, value, time, penalty in submissions
+    }
     return column(*row), extensions
 
 

@@ -24,6 +24,8 @@ class GradeRow:
     needs_manual_grade: bool = False
     # The cell's points when the manual score was given.
     out_of: float = 0.0
+    # As nbgrader has them now: 0 for a dropped cell.
+    points: float = 0.0
 
 
 @dataclass
@@ -44,6 +46,8 @@ class Book:
     entries: dict[str, Entries] = field(default_factory=lambda: defaultdict(Entries))
     # For each further notebook of the instructor's, the points of its cells by `label`.
     further: dict[str, dict[str, float]] = field(default_factory=dict)
+    # And the text of its read-only code cells.
+    further_code: dict[str, dict[str, str]] = field(default_factory=dict)
     # The source notebook's digest, and the text of its cells, when they were last posted.
     source_digest: str | None = None
     source_cells: dict[str, str] = field(default_factory=dict)
@@ -78,6 +82,12 @@ def _read_cells(db: sqlite3.Connection, book: Book, assignment_id: str, key: str
             [notebook],
         )
         book.further[name] = {label(assignment_id, name, cell): points for cell, points in cells}
+        code = db.execute(
+            "SELECT name, source FROM source_cell"
+            " WHERE notebook_id = ? AND cell_type = 'code' AND locked",
+            [notebook],
+        )
+        book.further_code[name] = {label(assignment_id, name, cell): text for cell, text in code}
 
 
 def _read_submissions(db: sqlite3.Connection, book: Book, key: str) -> None:
@@ -111,6 +121,7 @@ def _read_marks(db: sqlite3.Connection, book: Book, assignment_id: str, key: str
             row["extra_credit"] or 0.0,
             bool(row["needs_manual_grade"]),
             _out_of(row, seen.get(row["id"])),
+            row["points"],
         )
     for row in db.execute(f"{place} FROM comment x {_OF_SUBMISSIONS}", [key]):
         if row["manual_comment"]:

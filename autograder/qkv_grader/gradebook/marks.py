@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 from qkv_grader.course import Assignment
 from qkv_grader.gradebook import notices
@@ -47,7 +46,7 @@ def marks_of(
     source: Assignment,
     book: Book,
     entries: Entries,
-    folder: Path,
+    graded_further: set[str],
     dropped: list[str],
 ) -> tuple[dict[str, Mark], list[Notice]]:
     """The marks that count, by label, and what is to be said of them."""
@@ -62,7 +61,7 @@ def marks_of(
     found = []
     for notebook, cells in book.further.items():
         full, points = full | cells, points | cells
-        if (folder / f"{notebook}.ipynb").exists():
+        if notebook in graded_further:
             auto |= {name: entries.grades.get(name, GradeRow()).auto_score for name in cells}
         else:
             found.append(notices.notebook_ungraded(notebook))

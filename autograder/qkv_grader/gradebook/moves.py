@@ -39,9 +39,12 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     items = _differing(was, now) if posted.work else {}
     if regrade:
         items = _differing(regrade.scores, {i.id: i.score for i in record.result.items}) or items
+    items |= _dropped_or_restored(record, posted)
     if not items and (not posted.work or posted.penalty == record.penalty):
         return None
-    cause = regrade.cause if regrade else "the policy or the time of submission changed"
+    cause = "the policy or the time of submission changed"
+    if regrade or any("/" in name for name in items):
+        cause = regrade.cause if regrade else "a further notebook or its tests changed"
     return MovedMarks(
         record.student,
         record.name,
@@ -55,6 +58,24 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     )
 
 
+def _dropped_or_restored(
+    record: Record, posted: Entries
+) -> dict[str, tuple[float | None, float | None]]:
+    """The written answers and tasks whose marks have stopped counting, or count again."""
+    rows = {name: posted.grades[name] for name in _manual_cells(record) if name in posted.grades}
+    was = {name: row.manual_score if row.points else None for name, row in rows.items()}
+    now = {name: None if name in record.dropped else row.manual_score for name, row in rows.items()}
+    return _differing(was, now)
+
+
+def _manual_cells(record: Record) -> list[str]:
+    return (
+        [name for name, points in record.paper.manual_cells.items() if points]
+        if record.paper
+        else []
+    )
+
+
 def _differing(
     was: dict[str, float | None] | dict[str, float], now: dict[str, float | None] | dict[str, float]
 ) -> dict[str, tuple[float | None, float | None]]:
@@ -65,10 +86,11 @@ def _differing(
 def _total_before(record: Record, posted: Entries, regrade: Regrade | None) -> float | None:
     if not posted.work:
         return sum(regrade.scores.values()) if regrade and regrade.scores else None
+    uncounted = _manual_cells(record)
     marks = [
         Mark(row.out_of, row.auto_score, row.manual_score, row.extra_credit)
         for name, row in posted.grades.items()
-        if name in record.marks or name not in record.dropped
+        if row.points or name not in uncounted
     ]
     if not any(mark.is_set for mark in marks):
         return None

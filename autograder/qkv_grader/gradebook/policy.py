@@ -8,9 +8,10 @@ from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 from qkv.results import Item
-from qkv_grader.course.config import CONFIG_FILE, did_you_mean
+from qkv_grader.course.config import CONFIG_FILE, describe_mistake, did_you_mean
 from qkv_grader.course.folder import Course
 from qkv_grader.course.source import QUIZ_ID, Assignment, grade_id
+from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.dates import in_zone
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.database import reading
@@ -53,6 +54,12 @@ class Policy:
         listed = in_zone(entry.due, self._zone).astimezone(UTC) if entry.due else None
         self.entered_due = due_column.entered(listed)
         self.due = listed or (self.entered_due and self._whole_day(self.entered_due))
+        if entry.extensions and not self.due:
+            place = ("assignments", course.assignment_ids.index(assignment.id), "extensions")
+            advice = "there is no due date to extend. Add `due`."
+            raise UserError(
+                describe_mistake(YamlDocument(course.root / CONFIG_FILE), place, advice)
+            )
         # By student. None stands for the whole class.
         self.conflicts: dict[str | None, Notice] = {}
         if listed and self.entered_due and abs(listed - self.entered_due) >= MINUTE:
@@ -61,7 +68,7 @@ class Policy:
         self.extensions = dict(entry.extensions)
         # The students whose extension in the gradebook is a person's.
         self.entered_extensions: set[str] = set()
-        self._add_entered(extension_columns)
+        self._add_entered(extension_columns, sum(cell_points(assignment, self.dropped).values()))
         for student, known in read_ledger(course, assignment.id).students.items():
             self._add_granted(student, known.extension)
 
@@ -86,14 +93,11 @@ class Policy:
     def days_late(self, student: str, timestamp: datetime | None) -> int:
         """How many periods of 24 hours have begun since the grace period ended."""
         due = self.due_for(student)
-        if due is None or timestamp is None:
-            return 0
-        return max(0, math.ceil((timestamp.replace(microsecond=0) - due - self.late.grace) / DAY))
+        return self._days_after(due, timestamp) if due and timestamp else 0
 
     def penalty(self, student: str, timestamp: datetime | None, max_score: float) -> float:
         """The points to take off, from a score that has as many."""
-        percent = self.days_late(student, timestamp) * self.late.penalty_per_day
-        return round(max_score * min(percent, self.late.max_penalty) / 100, 6)
+        return self._penalty(self.days_late(student, timestamp), max_score)
 
     def tally(
         self, student: str, items: list[Item], timestamp: datetime | None
@@ -104,9 +108,11 @@ class Policy:
         penalty = min(total(kept), self.penalty(student, timestamp, max_score))
         return round(total(kept) - penalty, 6), max_score, penalty
 
-    def _add_entered(self, columns: dict[str, DateColumn]) -> None:
+    def _add_entered(self, columns: dict[str, DateColumn], max_score: float) -> None:
         for student, column in columns.items():
             if not (entered := column.entered(self.extra_time(student))):
+                continue
+            if self._was_copied(student, column, entered - EPOCH, max_score):
                 continue
             self.entered_extensions.add(student)
             if self.due and (counted := self.due_for(student)):
@@ -115,6 +121,24 @@ class Policy:
                     self.extensions[student] = until
                 elif abs(until - counted) >= MINUTE:
                     self._conflict(student, counted, CONFIG_FILE, until, "the gradebook")
+
+    def _was_copied(self, student: str, column: DateColumn, extra: timedelta, most: float) -> bool:
+        """With an extension of course.yaml, version 0.1.0 posted the penalty that followed."""
+        listed = self.due_for(student)
+        if column.is_tracked or not (column.handed_in and self.due and listed):
+            return False
+        with_it, without = (
+            abs(self._penalty(self._days_after(due, column.handed_in), most) - column.penalty)
+            for due in (self.due + extra, listed)
+        )
+        return with_it < without
+
+    def _days_after(self, due: datetime, timestamp: datetime) -> int:
+        return max(0, math.ceil((timestamp.replace(microsecond=0) - due - self.late.grace) / DAY))
+
+    def _penalty(self, days: int, max_score: float) -> float:
+        percent = min(days * self.late.penalty_per_day, self.late.max_penalty)
+        return round(max_score * percent / 100, 6)
 
     def _add_granted(self, student: str, until: datetime | None) -> None:
         if not until or not (counted := self.due_for(student)) or until - counted < MINUTE:

@@ -15,6 +15,7 @@ from qkv_grader.gradebook import layout, notices
 from qkv_grader.gradebook.basis import described
 from qkv_grader.gradebook.database import Student, read_students, reading, save_students
 from qkv_grader.gradebook.entries import read_book
+from qkv_grader.gradebook.further import graded_notebooks
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.lms_times import time_notices
 from qkv_grader.gradebook.marks import Mark, marks_of
@@ -156,8 +157,9 @@ class Reader:
         earlier = paper_for(self.source, result.edition)
         paper = self.validity.paper(result.edition)
         entries = self.book.entries[record.student]
+        further = graded_notebooks(self.course, self.book, record.student, self.id)
         marks, found = marks_of(
-            stored, paper, self.source, self.book, entries, folder, record.dropped
+            stored, paper, self.source, self.book, entries, further, record.dropped
         )
         left_out = [name for name in earlier.left_out if name not in marks] if earlier else []
         if earlier and (counted := [name for name in left_out if name not in record.dropped]):

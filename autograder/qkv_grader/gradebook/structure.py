@@ -15,6 +15,8 @@ from qkv_grader.gradebook.entered_dates import post_date
 from qkv_grader.gradebook.policy import Policy, cell_points
 from qkv_grader.terminal import tell
 
+REMOVED_FILE = "removed-grades.jsonl"
+
 _TABLES = {"GradeCell": "grade_cells", "SolutionCell": "solution_cells", "TaskCell": "task_cells"}
 
 
@@ -142,9 +144,14 @@ def _save_cells(db: sqlite3.Connection, course: Course, notebook_id: str, cells:
                 insert(db, _TABLES[name], id=cell_id, max_score=points, cell_type=cell.cell_type)
             _add_to_submissions(db, notebook_id, cell_id, name)
     existing = db.execute("SELECT * FROM base_cell WHERE notebook_id = ?", [notebook_id]).fetchall()
-    for row in existing:
-        if row["id"] not in kept:
-            _remove(db, course, row)
+    saved = [row["name"] for row in existing if row["id"] not in kept and _remove(db, course, row)]
+    for name in dict.fromkeys(saved):
+        tell(f"The cell {name} is gone. What you entered for it is in {REMOVED_FILE}.")
+    added = {grade_id(cell) for cell in cells} - {row["name"] for row in existing}
+    if existing and (path := course.root / REMOVED_FILE).is_file():
+        lines = path.read_text("utf-8", "replace")
+        for name in sorted(one for one in added if f'"cell": "{one}"' in lines):
+            tell(f"The cell {name} is back, unmarked. What you had entered is in {REMOVED_FILE}.")
 
 
 def _add_to_submissions(db: sqlite3.Connection, notebook_id: str, cell_id: str, kind: str) -> None:
@@ -159,8 +166,8 @@ def _add_to_submissions(db: sqlite3.Connection, notebook_id: str, cell_id: str, 
         db.execute(into + rows.format(""), [cell_id, notebook_id])
 
 
-def _remove(db: sqlite3.Connection, course: Course, cell: sqlite3.Row) -> None:
-    """Takes out a cell that the source no longer has. What a person entered for it is kept."""
+def _remove(db: sqlite3.Connection, course: Course, cell: sqlite3.Row) -> bool:
+    """Takes out a cell that the source no longer has. True if it saved what a person entered."""
     whose = (
         "JOIN submitted_notebook n ON n.id = x.notebook_id"
         " JOIN submitted_assignment s ON s.id = n.assignment_id WHERE x.cell_id = ?"
@@ -172,7 +179,7 @@ def _remove(db: sqlite3.Connection, course: Course, cell: sqlite3.Row) -> None:
     )
     entered = [dict(row) for query in queries for row in db.execute(query, [cell["id"]])]
     if entered:
-        path = course.root / "removed-grades.jsonl"
+        path = course.root / REMOVED_FILE
         removed = datetime.now().astimezone().isoformat(timespec="seconds")
         about = {"version": 1, "removed": removed, "cell": cell["name"]}
         about["assignment"] = db.execute(
@@ -180,11 +187,11 @@ def _remove(db: sqlite3.Connection, course: Course, cell: sqlite3.Row) -> None:
         ).fetchone()["name"]
         with path.open("a", encoding="utf-8") as file:
             file.writelines(json.dumps(about | row, ensure_ascii=False) + "\n" for row in entered)
-        tell(f"The cell {cell['name']} is gone. What you entered for it is in {path.name}.")
     for table in ("grade", "comment"):
         db.execute(f"DELETE FROM {table} WHERE cell_id = ?", [cell["id"]])
     for table in (_TABLES[cell["type"]], "base_cell"):
         db.execute(f"DELETE FROM {table} WHERE id = ?", [cell["id"]])
+    return bool(entered)
 
 
 def _drop_points(

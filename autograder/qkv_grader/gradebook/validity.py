@@ -8,7 +8,6 @@ from pathlib import Path
 from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.editions import notebook_of_version_0_1, with_notebook
-from qkv_grader.course.source import text_of
 from qkv_grader.gradebook.basis import (
     Basis,
     changed_parts,
@@ -24,7 +23,7 @@ from qkv_grader.gradebook.structure import source_digest
 from qkv_grader.results import Result
 from qkv_grader.submission.editions.recognise import (
     likeliest_papers,
-    lines_of,
+    lines_in,
     paper_for,
     paper_of_notebook,
 )
@@ -68,8 +67,7 @@ class Validity:
         source, language = self._former_digests.get(stored.graders, (None, ""))
         paper = paper_of_notebook(self._source, notebook_in(folder))
         if source:
-            texts = map(text_of, source.notebook["cells"])
-            paper = likeliest_papers(self._source, lines_of(texts))[0]
+            paper = likeliest_papers(self._source, lines_in(source.notebook["cells"]))[0]
             basis = self._shared | paper_basis(source)
         elif self._only_prose_is_seen_to_differ(result, paper.assignment):
             basis = self.basis(paper.edition.id)

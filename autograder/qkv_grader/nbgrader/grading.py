@@ -83,7 +83,12 @@ def grade_class(
 def _has_work_or_policy(course: Course, assignment_id: str) -> bool:
     """`nbgrader collect` and the formgrader show a due date before there is work to grade."""
     entry = course.config.assignment(assignment_id)
-    return bool(entry.due or entry.drop or layout.students_with_work(course, assignment_id))
+    return bool(
+        entry.due
+        or entry.drop
+        or entry.extensions
+        or layout.students_with_work(course, assignment_id)
+    )
 
 
 class _Batch:

@@ -111,6 +111,10 @@ def remarks(course: Course, records: list[Record]) -> Iterator[str]:
         yield f"Counted as on time, for want of a timestamp: {untimed} of {len(records)}."
     if policy.due and not course.config.assignment(name).due:
         yield f"The due date is the gradebook's: {policy.on_the_clock(policy.due)}."
+    for student in sorted(policy.entered_extensions - policy.conflicts.keys()):
+        if until := policy.due_for(student):
+            who = label.get(student, student)
+            yield f"{who} has an extension in the gradebook: {policy.on_the_clock(until)}."
 
 
 def moves_of(run: Run) -> Iterator[str]:

@@ -29,7 +29,7 @@ def read_submission(
 ) -> Submission:
     """Raises UnreadableSubmission, with the cause, for a file that cannot be graded."""
     document = read_document(content, name, limits)
-    lines = lines_of(cell.text for cell in document.cells)
+    lines = lines_of((c.text for c in document.cells), (c.grade_id for c in document.cells))
     papers = likeliest_papers(assignment, lines)
     submission = _read_as(document, papers[0])
     paper = max(papers, key=lambda one: len(right_answers(one, submission.answers)))

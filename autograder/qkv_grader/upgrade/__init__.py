@@ -65,7 +65,8 @@ def _apply(course: Course, plans: list[Plan]) -> None:
     print(f"\nUpgraded {', '.join(ids)}. What was replaced is in {place}/.")
     if any(plan.declined for plan in plans):
         print(f"Where your edit stayed, the package's version is in {place}/{DECLINED}/.")
-    print("Next: `qkv grade` regrades their submissions, and `qkv handout` has the new notebooks.")
+    print("Next: `qkv grade`, until which scores that new graders decide are blank.")
+    print("`qkv handout` has the new notebooks.")
 
 
 def _back_up(course: Course, plans: list[Plan]) -> Path:

@@ -2,7 +2,9 @@
 
 import json
 import re
+import sqlite3
 import tomllib
+from contextlib import closing
 from importlib import metadata
 from pathlib import Path
 
@@ -20,7 +22,9 @@ LEFT_OUT = {"torch", "jupyterlab", "nbgrader", "watchfiles"}
 
 
 def bundle_files(course: Course, assignment_id: str) -> dict[str, bytes]:
-    Policy(course, assignment_id)  # A wrong `drop` is better found now than by a student.
+    # A mistake in it is better found now than by a student. The zip has no gradebook.
+    with closing(sqlite3.connect(":memory:")) as no_gradebook:
+        Policy(course, assignment_id, no_gradebook)
     here = Path(__file__).parent
     # A checkout on Windows may have changed the line ends, which bash cannot read.
     files = {name: content_of(here / name) for name in ("setup.sh", "run_autograder")}

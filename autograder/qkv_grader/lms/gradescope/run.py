@@ -1,6 +1,7 @@
 """Grades ROOT/submission into ROOT/results/results.json, inside Gradescope's container."""
 
 import json
+import math
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -15,7 +16,8 @@ from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.flags import told_to_student
 from qkv_grader.gradebook.disclosure import message_for_student
 from qkv_grader.gradebook.policy import Policy
-from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE
+from qkv_grader.gradebook.scores import number
+from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE, automatic_points
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission
 
@@ -80,13 +82,21 @@ def _graded(
     extended = [student for student in policy.extensions if student.casefold() in emails]
     # A group has the longest extension of its members.
     student = min(extended, key=lambda one: policy.days_late(one, submitted), default="")
-    score, _, penalty = policy.tally(student, result.items, submitted)
+    score, most, penalty = policy.tally(student, result.items, submitted)
     assignment = course.assignment(assignment_id)
     tests = [_test(assignment, item) for item in result.items if item.id not in policy.dropped]
     if penalty:
         # The amount is capped by the score, so it could tell how many quiz answers are right.
         late = tr("Days late: {days}. The course's late penalty is taken off your total.")
         repairs = [*repairs, late.format(days=policy.days_late(student, submitted))]
+    if most and not math.isclose(most, whole := automatic_points(course, assignment_id)):
+        # Gradescope has one maximum for everyone.
+        scaled = tr(
+            "Your notebook is of an earlier edition, with {most} points. Your total is scaled to "
+            "{whole}."
+        )
+        repairs = [*repairs, scaled.format(most=number(most, 2), whole=number(whole, 2))]
+        score = round(score * whole / most, 6)
     return {"score": score, "output": "\n".join(repairs), "tests": tests}
 
 

@@ -30,6 +30,7 @@ from qkv_grader.nbgrader.hooks import (
     run_convert_hook,
     without_traceback,
 )
+from qkv_grader.nbgrader.hooks.further import NoteOrigin, remove_outdated
 from qkv_grader.nbgrader.hooks.marker_copy import Disarm
 from qkv_grader.nbgrader.hooks.patches import Explained
 from qkv_grader.nbgrader.summary import Summary, moves_of, remarks
@@ -42,7 +43,7 @@ class EngineExporter(NotebookExporter):
 
     def __init__(self, parent: Autograde, **settings: Any) -> None:
         super().__init__(parent=parent, **settings)
-        parent.autograde_preprocessors = [*parent.autograde_preprocessors, Disarm]
+        parent.autograde_preprocessors = [*parent.autograde_preprocessors, Disarm, NoteOrigin]
         parent.convert_notebooks = partial(_autograde, parent, parent.convert_notebooks)
 
 
@@ -54,6 +55,8 @@ def _autograde(converter: Autograde, in_kernel: Callable[[], None]) -> None:
         if ids and converter.config.Execute.get("enabled") is False:
             raise UserError("The graders need to run the work. Leave out --no-execute.")
         with layout.grading_lock(course):
+            for name in ids:
+                remove_outdated(course, name, chosen_students(course, coursedir, name))
             failures = _in_kernel(converter, in_kernel, course, ids)
         if ids := [name for name in ids if fnmatchcase(name, coursedir.notebook_id)]:
             failures += _in_engine(converter, course, ids)

@@ -60,6 +60,11 @@ class Slot:
         return self.role in (Role.EXERCISE, Role.QUESTION, Role.OWN_ANSWER)
 
     @property
+    def is_asked(self) -> bool:
+        """An answer, or a task."""
+        return self.is_answer or bool(nbgrader_of(self.source).get("task"))
+
+    @property
     def is_locked(self) -> bool:
         return not self.is_answer and self.role is not Role.PLAIN
 

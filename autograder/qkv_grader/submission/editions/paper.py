@@ -2,10 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from qkv_grader.course import Assignment, Question
-from qkv_grader.course.editions import Edition, in_order_of, key_cell, with_notebook
-from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of
+from qkv_grader.course.editions import (
+    GUESSED,
+    Edition,
+    in_order_of,
+    is_akin,
+    is_worded_alike,
+    key_cell,
+    with_notebook,
+)
+from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of, text_of
 from qkv_grader.submission.cells.template import Role, Slot, template_of
 
 
@@ -32,7 +41,7 @@ class Paper:
     def lacking(self) -> list[str]:
         """The answers and tasks that were added since, by grade_id."""
         slots = template_of(self.source).slots
-        asked = [one.name for one in slots if one.is_answer or nbgrader_of(one.source).get("task")]
+        asked = [one.name for one in slots if one.is_asked]
         return [name for name in asked if name not in self._had]
 
     @cached_property
@@ -46,29 +55,43 @@ class Paper:
         """As the student read them, by id. Each has the last key that its wording had."""
         now = {question.id: question for question in self.source.questions}
         return {
-            had.id: in_order_of(self.keyed_by(had)[1], had.options)
+            had.id: self._corrected(had)
             for had in self.edition.assignment.questions
-            if had.id in now and (self.edition.is_released or _is_akin(had, now[had.id]))
+            if had.id in now and (self.edition.is_released or is_akin(had, now[had.id]))
         }
 
-    def keyed_by(self, had: Question) -> tuple[Edition, Question]:
+    def keyed_by(self, had: Question) -> Edition:
+        """The newest with the same wording."""
         return next(
-            (edition, question)
+            edition
             for edition in self.editions
-            for question in edition.assignment.questions
-            if (question.id, question.text) == (had.id, had.text)
-            and sorted(question.options) == sorted(had.options)
+            if any(is_worded_alike(one, had) for one in edition.assignment.questions)
         )
 
     @cached_property
     def disputed(self) -> list[Question]:
-        """Those whose key and today's disagree on an option that both have."""
+        """Those whose key is not today's, or is not known for sure."""
         return [
             had
             for now in self.source.questions
             if (had := self.questions.get(now.id))
-            and (_right(had) ^ _right(now)) & set(had.options) & set(now.options)
+            and (
+                had.key != in_order_of(now, had.options).key
+                or GUESSED
+                in text_of(template_of(self.keyed_by(had).assignment).by_name[had.id].source)
+            )
         ]
+
+    def _corrected(self, had: Question) -> Question:
+        """A key that changed while its wording did not was a correction, of this wording too."""
+        later = reversed(self.editions[: self.editions.index(self.keyed_by(had)) + 1])
+        versions = [q for one in later for q in one.assignment.questions if q.id == had.id]
+        question = in_order_of(versions[0], had.options)
+        for before, after in pairwise(versions):
+            agreed = is_akin(had, before) and in_order_of(before, had.options).key == question.key
+            if agreed and is_worded_alike(before, after) and _right(before) != _right(after):
+                question = replace(in_order_of(after, had.options), text=had.text)
+        return question
 
     @cached_property
     def _had(self) -> dict[str, Slot]:
@@ -144,8 +167,3 @@ def _binds(slot: Slot) -> set[str]:
 
 def _right(question: Question) -> set[str]:
     return {question.options[number - 1] for number in question.key}
-
-
-def _is_akin(one: Question, other: Question) -> bool:
-    """False where the course asks something else under the same id."""
-    return one.text == other.text or len(set(one.options) & set(other.options)) > 1

@@ -1,16 +1,17 @@
-"""Which edition a file is, by the lines that it has. No metadata is needed, and none believed."""
+"""Which edition a file is, by what it has. No metadata is needed."""
 
 import json
 import re
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from qkv_grader.course import Assignment
 from qkv_grader.course.digests import file_digest
 from qkv_grader.course.editions import edition_id, editions_of
-from qkv_grader.course.source import grade_id, text_of
+from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
 from qkv_grader.submission.cells.template import once_per_assignment, template_of
 from qkv_grader.submission.editions.paper import Paper
 
@@ -18,7 +19,8 @@ STAMP = re.compile(r"\n{0,2}<!-- edition [0-9a-f]{16} -->")
 
 _CONTEXT_LINES = 8
 _OPTION = re.compile(r"\d\. ")
-_NAMED = re.compile(r"(?:(?:def|class) +)?(\w+) *[=(:]")
+_SHORTEST_PROSE = 12
+_NAMED = re.compile(r"(?:def|class) \w+|(?P<question>q_\w+) *[=:]")
 
 
 @once_per_assignment
@@ -46,35 +48,51 @@ def last_released(source: Assignment) -> str:
 
 def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
     """Those that fit the work equally well, newest first. `lines` is from `lines_of`."""
-
-    def fit(paper: Paper) -> tuple[int, int, bool]:
-        edition = paper.edition.assignment
-        names = {slot.name for slot in template_of(edition).slots if slot.is_answer}
-        return len(_signs(edition) & lines), -len(names - lines), paper.edition.is_released
-
     papers = papers_of(source)
-    fits = list(map(fit, papers)) if len(papers) > 1 else [(0, 0, True)]
+    unstamped = {
+        _stamp_of(edition.assignment) for edition in papers[0].editions if edition.is_first
+    }
+
+    def fit(paper: Paper) -> tuple[int, ...]:
+        """The surest evidence first. A student may write any one line of code by chance."""
+        signs, own = _signs(paper.edition.assignment), _stamp_of(paper.edition.assignment)
+        is_copy = 2 * len(signs.prose & lines) >= signs.least_prose > 0
+        return (
+            len(signs.prose & lines) + (own in lines),
+            len(signs.labels & lines) + sum(test <= lines for test in signs.tests),
+            not (is_copy and unstamped and paper.edition.is_released) or own in lines | unstamped,
+            len(signs.asked & lines) - len(signs.asked - lines),
+            -len(signs.labels - lines),
+            len(signs.code & lines) - len(signs.code - lines),
+            paper.edition.is_released,
+        )
+
+    fits = list(map(fit, papers)) if len(papers) > 1 else [()]
     return [paper for paper, one in zip(papers, fits, strict=True) if one == max(fits)]
+
+
+def lines_in(cells: list[Cell]) -> set[str]:
+    return lines_of(map(text_of, cells), map(grade_id, cells))
 
 
 def paper_of_notebook(source: Assignment, path: Path) -> Paper:
     """For a file that Jupyter or we saved. The source's own, if it cannot be read."""
     try:
-        lines = lines_of(map(text_of, json.loads(path.read_bytes())["cells"]))
+        lines = lines_in(json.loads(path.read_bytes())["cells"])
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return papers_of(source)[0]
     return likeliest_papers(source, lines)[0]
 
 
-def lines_of(texts: Iterable[str]) -> set[str]:
-    """Alike in a notebook and in a script that quotes it. Each name that is set counts as one."""
-    found = set()
+def lines_of(texts: Iterable[str], ids: Iterable[str] = ()) -> set[str]:
+    """Alike in a notebook and in a script that quotes it. Each cell's id and definition is one."""
+    found = set(map(_label, ids))
     for text in texts:
         above: deque[str] = deque(maxlen=_CONTEXT_LINES)
         for line in filter(None, (line.strip('#" \t') for line in text.split("\n"))):
             found.add(line)
             if named := _NAMED.match(line):
-                found.add(named[1])
+                found.add(_label(named["question"]) if named["question"] else named[0])
             if _OPTION.match(line):
                 # Two questions may have the same options, so each also counts with its question.
                 found.update(f"{earlier}\n{line}" for earlier in above)
@@ -105,8 +123,41 @@ def _stamp_of(edition: Assignment) -> str:
     return f"<!-- edition {file_digest(repr([one for one in shown if any(one)]).encode())} -->"
 
 
+def _label(name: str) -> str:
+    return f"\0{name}"
+
+
+@dataclass(frozen=True)
+class _Signs:
+    """An edition's, as `lines_of` gives them."""
+
+    # In every language, and how many lines that is in one.
+    prose: set[str]
+    least_prose: int
+    # The ids of its answers and tasks.
+    labels: set[str]
+    tests: list[set[str]]
+    # The definitions that a student is to write.
+    asked: set[str]
+    code: set[str]
+
+
 @once_per_assignment
-def _signs(edition: Assignment) -> set[str]:
+def _signs(edition: Assignment) -> _Signs:
+    def telling(texts: Iterable[str]) -> set[str]:
+        return {line for line in lines_of(texts) if len(line) >= _SHORTEST_PROSE}
+
     template = template_of(edition)
-    texts = [*(slot.text for slot in template.slots), *template.translations, _stamp_of(edition)]
-    return lines_of(texts) | {slot.name for slot in template.slots if slot.is_answer}
+    slots = [slot for slot in template.slots if not slot.is_withdrawn]
+    prose = telling(slot.text for slot in slots if slot.kind != "code" and not slot.is_answer)
+    locked = [slot for slot in slots if slot.kind == "code" and slot.is_locked]
+    tests = (lines_of([slot.text]) for slot in locked if nbgrader_of(slot.source).get("grade"))
+    stubs = lines_of(slot.text for slot in slots if slot.asks_for)
+    return _Signs(
+        prose=prose | telling(template.translations),
+        least_prose=len(prose),
+        labels={_label(slot.name) for slot in slots if slot.is_asked},
+        tests=list(filter(None, tests)),
+        asked={line for line in stubs if line.partition(" ")[2] in template.wanted},
+        code=lines_of(slot.text for slot in locked),
+    )

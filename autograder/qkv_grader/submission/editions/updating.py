@@ -8,8 +8,9 @@ from qkv.checking.quiz_answers import read_answer
 from qkv.language import tr
 from qkv_grader.course import Assignment, Question
 from qkv_grader.flags import Flag
+from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing
-from qkv_grader.submission.cells.template import Role, template_of
+from qkv_grader.submission.cells.template import Role, Slot, template_of
 from qkv_grader.submission.cells.undo_damage import insert_cell
 from qkv_grader.submission.editions.paper import Paper
 from qkv_grader.submission.editions.recognise import lines_of
@@ -26,6 +27,8 @@ def bring_up_to_date(draft: Draft, assignment: Assignment) -> None:
         new = draft.template.by_name.get(old.name) or by_id.get(old.source.get("id", ""))
         if new and (new.kind, new.is_locked) == (old.kind, old.is_locked):
             draft.slots[cell] = new
+            if old.role is Role.SUPPORT:
+                _keep_what_was_provided(draft, cell, old)
             if new.is_locked or (new.is_answer and old.is_untouched(cell.text)):
                 cell.text = new.text
         elif old.is_locked and old.role is not Role.SUPPORT and cell in draft.cells:
@@ -34,6 +37,16 @@ def bring_up_to_date(draft: Draft, assignment: Assignment) -> None:
     for slot in draft.template.slots:
         if slot.is_locked and not slot.is_withdrawn and slot not in present:
             insert_cell(draft, slot, slot.text)
+
+
+def _keep_what_was_provided(draft: Draft, cell: SubmittedCell, old: Slot) -> None:
+    """An answer may use an import or a helper that the set-up no longer has."""
+    support = (slot for slot in draft.template.slots if slot.role is Role.SUPPORT)
+    provided = {name for slot in support for one in slot.statements for name in one.binds}
+    if (
+        gone := [one.text for one in old.statements if one.binds - provided]
+    ) and cell in draft.cells:
+        draft.cells.insert(draft.cells.index(cell), SubmittedCell("code", "\n".join(gone)))
 
 
 def right_answers(paper: Paper, answers: Mapping[str, Any]) -> set[str]:
@@ -61,19 +74,19 @@ def doubts(
         yield Flag("editions-mixed", text.format(names=listing(mixed)))
     for question in (one for one in paper.disputed if one.id in answers):
         text = tr(
-            "{name} was reworded, and its key changed too. This work has the earlier wording and "
-            "is marked by the earlier key. If that was wrong, correct it in {file}."
+            "This work has an earlier wording of {name}, and is marked by the key kept for that. "
+            "Today's key may differ. If the earlier one is wrong, correct it in {file}."
         )
-        file = paper.keyed_by(question)[0].file or f"editions/{paper.source.id}/"
+        file = paper.keyed_by(question).file or f"editions/{paper.source.id}/"
         yield Flag("key-disputed", text.format(name=question.id, file=file))
-    unanswered = [name for name in paper.lacking if name not in lines]
-    if unanswered and not paper.edition.is_released:
-        names = listing(unanswered)
-        told = tr("Your notebook is not this course's own. It lacks {names}.").format(names=names)
+    if paper.lacking and not paper.edition.is_released:
+        names = listing(paper.lacking)
+        told = tr("Your notebook lacks {names}. Tell your instructor if you got it like that.")
         text = tr(
-            "This is the public lesson, not a release of yours. It earns nothing for {names}."
+            "Like the public lesson, it lacks {names}. No such release of yours is on record, so "
+            "that earns nothing. If students had one, give those marks by hand."
         )
-        yield Flag("edition-foreign", text.format(names=names), told)
+        yield Flag("edition-foreign", text.format(names=names), told.format(names=names))
 
 
 def _from_another_edition(paper: Paper, lines: set[str]) -> Iterator[str]:
