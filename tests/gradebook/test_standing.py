@@ -201,3 +201,5 @@ def test_a_further_notebook_is_graded_again_when_it_changes_and_its_time_does_no
         assert "notebook-ungraded" in kinds(records(course)["student-001"])
         nbgrader(course.root, "autograde", HW)
         assert records(course)["student-001"].marks["extra/half_tests"].score == points
+    submit(course, "student-001", HW, edited(released, half="half = abs"), name="extra.ipynb")
+    assert "(extra/half_tests 2 -> 0)" in nbgrader(course.root, "autograde", HW)

@@ -37,13 +37,16 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     was = {name: row.auto_score for name, row in posted.grades.items()}
     now = {name: mark.auto_score for name, mark in record.marks.items()}
     items = _differing(was, now) if posted.work else {}
-    if regrade:
-        items = _differing(regrade.scores, {i.id: i.score for i in record.result.items}) or items
+    further = {name: pair for name, pair in items.items() if "/" in name}
+    if regrade and (
+        finer := _differing(regrade.scores, {i.id: i.score for i in record.result.items})
+    ):
+        items = finer | further
     items |= _dropped_or_restored(record, posted)
     if not items and (not posted.work or posted.penalty == record.penalty):
         return None
     cause = "the policy or the time of submission changed"
-    if regrade or any("/" in name for name in items):
+    if regrade or further:
         cause = regrade.cause if regrade else "a further notebook or its tests changed"
     return MovedMarks(
         record.student,

@@ -1,7 +1,7 @@
 """From submitted/ to autograded/ and the gradebook. `qkv grade` and `nbgrader autograde` run it."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout, stored
 from qkv_grader.gradebook.database import reading, transaction
+from qkv_grader.gradebook.entries import Book
 from qkv_grader.gradebook.moves import MovedMarks, moved_marks
 from qkv_grader.gradebook.posting import keep_edition, post
 from qkv_grader.gradebook.records import Reader, Record
@@ -46,8 +47,12 @@ def grade_class(
     force: bool = False,
     wanted: Callable[[str], bool] = lambda student: True,
     report: Callable[[Record], None] = lambda record: None,
+    before: Mapping[str, Book] | None = None,
 ) -> Run:
-    """Grades what is new or changed, and reports each submission, whether it was or not."""
+    """Grades what is new or changed, and reports each submission, whether it was or not.
+
+    `before` is the gradebook by assignment, for a caller that has just written to it.
+    """
     layout.require_usual_layout(course)
     ids = [course.resolve_id(typed) for typed in ids or course.assignment_ids]
     with layout.grading_lock(course), speaking(course), _disk_errors():
@@ -67,7 +72,8 @@ def grade_class(
 
         def take(record: Record) -> None:
             nonlocal submissions
-            posted = readers[record.assignment].book.entries[record.student]
+            book = (before or {}).get(record.assignment) or readers[record.assignment].book
+            posted = book.entries[record.student]
             again = pending.get((record.assignment, record.student))
             if move := moved_marks(record, posted, again.regrade if again else None):
                 moves.append(move)

@@ -20,6 +20,7 @@ from qkv_grader.course import Course
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout
 from qkv_grader.gradebook.database import read_students
+from qkv_grader.gradebook.entries import Book
 from qkv_grader.gradebook.records import each_record
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.nbgrader.hooks import (
@@ -55,11 +56,13 @@ def _autograde(converter: Autograde, in_kernel: Callable[[], None]) -> None:
         if ids and converter.config.Execute.get("enabled") is False:
             raise UserError("The graders need to run the work. Leave out --no-execute.")
         with layout.grading_lock(course):
-            for name in ids:
-                remove_outdated(course, name, chosen_students(course, coursedir, name))
+            before = {
+                name: remove_outdated(course, name, chosen_students(course, coursedir, name))
+                for name in ids
+            }
             failures = _in_kernel(converter, in_kernel, course, ids)
         if ids := [name for name in ids if fnmatchcase(name, coursedir.notebook_id)]:
-            failures += _in_engine(converter, course, ids)
+            failures += _in_engine(converter, course, ids, before)
     if failures:
         raise Explained("\n".join(failures))
 
@@ -119,7 +122,9 @@ def _unreadable(path: Path, course: Course) -> str:
     return ""
 
 
-def _in_engine(converter: Autograde, course: Course, ids: list[str]) -> list[str]:
+def _in_engine(
+    converter: Autograde, course: Course, ids: list[str], before: dict[str, Book]
+) -> list[str]:
     log = converter.log
     classes = {name: chosen_students(course, converter.coursedir, name) for name in ids}
     chosen = {student for students in classes.values() for student in students}
@@ -132,7 +137,9 @@ def _in_engine(converter: Autograde, course: Course, ids: list[str]) -> list[str
     for key in sorted(due):
         run_convert_hook(converter, converter.run_pre_convert_hook, layout.submitted(course, *key))
     summary, wanted = Summary(course), (chosen - unknown).__contains__
-    run = grade_class(course, ids, force=converter.force, wanted=wanted, report=summary.add)
+    run = grade_class(
+        course, ids, force=converter.force, wanted=wanted, report=summary.add, before=before
+    )
     for name, records in summary.classes.items():
         for record in records:
             if record.score is not None:

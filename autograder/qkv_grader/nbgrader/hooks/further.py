@@ -24,11 +24,13 @@ class NoteOrigin(NbGraderPreprocessor):
         return nb, resources
 
 
-def remove_outdated(course: Course, lesson: str, students: list[str]) -> None:
+def remove_outdated(course: Course, lesson: str, students: list[str]) -> Book:
+    """Gives the gradebook as it is before nbgrader grades them again."""
     book = _book(course, lesson)
     for student in students if book.further else ():
         for name in book.further.keys() - graded_notebooks(course, book, student, lesson):
             (layout.autograded(course, student, lesson) / f"{name}.ipynb").unlink(missing_ok=True)
+    return book
 
 
 def _book(course: Course, lesson: str) -> Book:
