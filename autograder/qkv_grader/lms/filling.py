@@ -40,9 +40,9 @@ class Filled:
     written: int = 0
     # The LMS's maximum, where it is not the course's.
     scaled_to: float | None = None
-    # The maxima that were scaled to it. Students who had other editions may differ in theirs.
-    scaled_from: set[float] = field(default_factory=set)
     concerns: list[Concern] = field(default_factory=list)
+    # The maxima that were scaled. Students who had other editions may differ in theirs.
+    scaled_from: set[float] = field(default_factory=set)
 
 
 def fill_grades(

@@ -30,14 +30,14 @@ class Imported:
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
-    # Those of the unchanged whose download was older than their stored work.
-    older: list[str] = field(default_factory=list)
     # How many submissions came with a time.
     timed: int = 0
     # The reason for each file that was left out.
     unplaced: dict[str, str] = field(default_factory=dict)
     # Each is a student and a sentence.
     notes: list[tuple[str, str]] = field(default_factory=list)
+    # Those of the unchanged whose download was older than their stored work.
+    older: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -81,10 +81,15 @@ MOVED_NAMES = {
         "qkv_grader.engine.notebook_run",
     ),
     "qkv_grader.engine.launch": {"WATCH_INTERVAL": "qkv_grader.engine.watchdog"},
+    "qkv_grader.lms.concerns": dict.fromkeys(
+        ["LATE_WITHOUT_TIME", "NO_TIME"], "qkv_grader.gradebook.lms_times"
+    ),
     "qkv_grader.lms.sheet": {"as_text": "qkv_grader.spreadsheet"},
+    "qkv_grader.lms.storing": {"MAX_STEM_BYTES": "qkv_grader.lms.arranging"},
     "qkv_grader.nbgrader.hooks.feedback": {
         "ReleaseFeedback": "qkv_grader.nbgrader.hooks.release_feedback"
     },
+    "qkv_grader.nbgrader.records": {"NO_RESPONSE": "qkv_grader.gradebook.posting"},
     "qkv_grader.publish.catalogues": {"write_catalogue": "qkv_grader.released.former_functions"},
     "qkv_grader.report.feedback_page": {
         "MAX_CODE_CHARACTERS": "qkv_grader.feedback.work",
