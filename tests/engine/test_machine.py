@@ -137,7 +137,7 @@ def test_the_next_run_grades_what_the_grader_failed_on_in_any_language(disturbed
         return grade_class(course, report=records.append).graded, records[0].score
 
     (_, first), _ = disturbed(None, act, act, by=run)
-    assert first == (None if act is kill_worker else 4)
+    assert first is None, "What the machine may have cost is held back."
     assert [disturbed(None, by=run)[0] for _ in range(2)] == [(1, 8), (0, 8)]
 
 

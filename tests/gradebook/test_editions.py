@@ -368,3 +368,16 @@ def test_what_the_set_up_no_longer_provides_is_still_there(marked):
     course = reword(reword(marked, "setup", "POWER", "EXPONENT"), "cube", "POWER", "EXPONENT")
     done = grade_class(release(course), jobs=1)
     assert (done.graded, done.moves) == (2, [])
+
+
+def test_a_definition_of_the_students_own_is_no_sign_of_a_later_exercise(course):
+    old = with_cell(handed_in(course), "def half(x):\n    return x")
+    course = release(add_cells(course, HALF))
+    assert "half_tests" not in read(course, without_metadata(old))[1].assignment.own_tests
+
+
+def test_a_script_that_binds_a_new_answer_without_def_has_it_graded(course):
+    course = release(add_cells(course, HALF))
+    assert (
+        "half_tests" in read(course, b"half = lambda x: x / 2\nq_seas = 3")[1].assignment.own_tests
+    )

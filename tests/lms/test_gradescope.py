@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -153,7 +154,7 @@ def test_an_installed_wheel_takes_its_requirements_from_its_metadata(monkeypatch
     course, _ = small
     monkeypatch.setattr(bundle, "PACKAGE", course.root / "site-packages/qkv_grader")
     lines = bundle.bundle_files(course, ID)["requirements.txt"].decode().split()
-    names = {line.partition(">")[0] for line in lines}
+    names = {re.split("[<>]", line)[0] for line in lines}
     assert {"numpy", "pytest"} <= names and not names & {"torch", "jupyterlab", "transformers"}
 
 

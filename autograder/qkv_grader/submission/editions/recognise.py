@@ -20,7 +20,7 @@ STAMP = re.compile(r"\n{0,2}<!-- edition [0-9a-f]{16} -->")
 _CONTEXT_LINES = 8
 _OPTION = re.compile(r"\d\. ")
 _SHORTEST_PROSE = 12
-_NAMED = re.compile(r"(?:def|class) \w+|(?P<question>q_\w+) *[=:]")
+_NAMED = re.compile(r"(?:def|class) +(?P<defined>\w+)|(?P<assigned>\w+) *[=:]")
 
 
 @once_per_assignment
@@ -49,25 +49,34 @@ def last_released(source: Assignment) -> str:
 def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
     """Those that fit the work equally well, newest first. `lines` is from `lines_of`."""
     papers = papers_of(source)
-    unstamped = {
-        _stamp_of(edition.assignment) for edition in papers[0].editions if edition.is_first
-    }
+    if len(papers) == 1:
+        return papers
+    every = (_signs(paper.edition.assignment) for paper in papers)
+    # As against a script with the answers alone.
+    is_copy = any(2 * len(signs.prose & lines) >= signs.least_prose > 0 for signs in every)
+    first = next((one.assignment for one in papers[0].editions if one.is_first), None)
+
+    def lacks_its_stamp(paper: Paper, signs: _Signs) -> bool:
+        """Whether a whole copy would have one. It matters only where the items differ."""
+        if not first or not paper.edition.is_released or signs.labels == _signs(first).labels:
+            return False
+        asks_otherwise = paper.lacking or signs.labels - _signs(first).labels
+        return bool(is_copy and asks_otherwise) and _stamp_of(paper.edition.assignment) not in lines
 
     def fit(paper: Paper) -> tuple[int, ...]:
         """The surest evidence first. A student may write any one line of code by chance."""
         signs, own = _signs(paper.edition.assignment), _stamp_of(paper.edition.assignment)
-        is_copy = 2 * len(signs.prose & lines) >= signs.least_prose > 0
         return (
             len(signs.prose & lines) + (own in lines),
             len(signs.labels & lines) + sum(test <= lines for test in signs.tests),
-            not (is_copy and unstamped and paper.edition.is_released) or own in lines | unstamped,
-            len(signs.asked & lines) - len(signs.asked - lines),
+            not lacks_its_stamp(paper, signs),
+            0 if is_copy else len(signs.asked & lines) - len(signs.asked - lines),
             -len(signs.labels - lines),
             len(signs.code & lines) - len(signs.code - lines),
             paper.edition.is_released,
         )
 
-    fits = list(map(fit, papers)) if len(papers) > 1 else [()]
+    fits = list(map(fit, papers))
     return [paper for paper, one in zip(papers, fits, strict=True) if one == max(fits)]
 
 
@@ -92,7 +101,8 @@ def lines_of(texts: Iterable[str], ids: Iterable[str] = ()) -> set[str]:
         for line in filter(None, (line.strip('#" \t') for line in text.split("\n"))):
             found.add(line)
             if named := _NAMED.match(line):
-                found.add(_label(named["question"]) if named["question"] else named[0])
+                name = named["defined"] or named["assigned"]
+                found.add(_label(name) if name.startswith("q_") else _definition(name))
             if _OPTION.match(line):
                 # Two questions may have the same options, so each also counts with its question.
                 found.update(f"{earlier}\n{line}" for earlier in above)
@@ -123,6 +133,10 @@ def _stamp_of(edition: Assignment) -> str:
     return f"<!-- edition {file_digest(repr([one for one in shown if any(one)]).encode())} -->"
 
 
+def _definition(name: str) -> str:
+    return f"\0def {name}"
+
+
 def _label(name: str) -> str:
     return f"\0{name}"
 
@@ -145,19 +159,20 @@ class _Signs:
 @once_per_assignment
 def _signs(edition: Assignment) -> _Signs:
     def telling(texts: Iterable[str]) -> set[str]:
-        return {line for line in lines_of(texts) if len(line) >= _SHORTEST_PROSE}
+        return {
+            line for line in lines_of(texts) if len(line) >= _SHORTEST_PROSE and line[0] != "\0"
+        }
 
     template = template_of(edition)
     slots = [slot for slot in template.slots if not slot.is_withdrawn]
     prose = telling(slot.text for slot in slots if slot.kind != "code" and not slot.is_answer)
     locked = [slot for slot in slots if slot.kind == "code" and slot.is_locked]
     tests = (lines_of([slot.text]) for slot in locked if nbgrader_of(slot.source).get("grade"))
-    stubs = lines_of(slot.text for slot in slots if slot.asks_for)
     return _Signs(
         prose=prose | telling(template.translations),
         least_prose=len(prose),
         labels={_label(slot.name) for slot in slots if slot.is_asked},
         tests=list(filter(None, tests)),
-        asked={line for line in stubs if line.partition(" ")[2] in template.wanted},
-        code=lines_of(slot.text for slot in locked),
+        asked=set(map(_definition, template.wanted)),
+        code={line for line in lines_of(slot.text for slot in locked) if line[0] != "\0"},
     )
