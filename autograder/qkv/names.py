@@ -57,10 +57,14 @@ class Names:
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             self.binds.add(node.id)
         elif isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            owner = node.value
-            while isinstance(owner, ast.Attribute | ast.Subscript):
-                owner = owner.value
-            self.fills |= {owner.id} if isinstance(owner, ast.Name) else set()
+            self.fills |= {root_name(node)} - {""}
+
+
+def root_name(node: ast.expr) -> str:
+    """`table` in `table[key].size`. Empty where it starts with no name."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", "")
 
 
 def binds(statement: ast.stmt) -> set[str]:

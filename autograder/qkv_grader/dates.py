@@ -81,6 +81,10 @@ def in_zone(date: datetime, zone: tzinfo) -> datetime:
     raise UnclearDate(f"{change}, and is ambiguous: it happens twice, {offsets}")
 
 
+def on_the_clock(moment: datetime, zone: tzinfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+
+
 def _day(text: str) -> date:
     text = text.strip(" ,-@_")
     if not (numbers := re.findall(r"\d+", text)):

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from qkv_grader.course import Course, editions
-from qkv_grader.course.source import text_of
+from qkv_grader.course.source import text_of, with_notebook
 from qkv_grader.engine.quiz import mark_quiz
 from qkv_grader.learner import live
 from qkv_grader.nbgrader.grading import grade_class
@@ -287,9 +287,7 @@ def test_a_lesson_finished_under_0_1_0_stays_finished(tmp_path, monkeypatch, lan
     shutil.rmtree(course.root / "editions")
     monkeypatch.setattr(editions, "stock_root", lambda: course.root)
     source = course.assignment(name)
-    finished = solved(
-        editions.with_notebook(source, editions.notebook_of_version_0_1(name, language))
-    )
+    finished = solved(with_notebook(source, editions.notebook_of_version_0_1(name, language)))
     course = add_cells(
         rotate_options(course, source.questions[0].id, name), question("coal", 4), name
     )

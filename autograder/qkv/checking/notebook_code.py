@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from qkv.checking.full_width import plain_answers
-from qkv.names import DEFINITIONS, Names
+from qkv.names import DEFINITIONS, Names, root_name
 
 # What `from module import *` binds, and so what any statement may read.
 ANY_NAME = "*"
@@ -62,7 +62,7 @@ class Step:
     @cached_property
     def changes(self) -> set[str]:
         """The names whose earlier value it builds on, as `sizes[0] = 1` and `x += 1` do."""
-        inner = {_root(o) for o in self._changed_owners if not isinstance(o, ast.Name)} - {""}
+        inner = {root_name(o) for o in self._changed_owners if not isinstance(o, ast.Name)} - {""}
         inside = (self._names.fills | inner) - self.binds
         match self.node:
             case ast.AugAssign():
@@ -168,12 +168,6 @@ def _leaves_standing(earlier: Step, later: Step) -> bool:
         return False
     is_data = later.value is not None and not later.is_definition
     return later.is_blank or (earlier.is_definition and is_data)
-
-
-def _root(node: ast.expr) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return getattr(node, "id", "")
 
 
 def statements_in(source: str) -> list[ast.stmt] | None:

@@ -18,9 +18,9 @@ from qkv_grader.course.source import (
     Question,
     grade_id,
     nbgrader_of,
-    parse_assignment,
     read_assignment,
     text_of,
+    with_notebook,
     wording_of,
 )
 from qkv_grader.course.translation import map_prose
@@ -36,7 +36,7 @@ EDITIONS_VERSION = 1
 GUESSED = "# This key is a guess. Correct it if need be, and remove this line."
 
 _REWORDED = 0.6
-_FILE_NAME = re.compile(r"(?P<number>\d+)-(?P<id>[0-9a-f]{16})\.ipynb")
+_FILE_NAME = re.compile(r"\d+-[0-9a-f]{16}\.ipynb")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +98,6 @@ def notebook_of_version_0_1(assignment_id: str, language: str) -> dict[str, Any]
     return (
         map_prose(notebook, lambda text: known.get(text, text)) if notebook and known else notebook
     )
-
-
-def with_notebook(source: Assignment, notebook: dict[str, Any]) -> Assignment:
-    parsed = parse_assignment(source.id, source.path, notebook)
-    return replace(parsed, lesson_folder=source.lesson_folder)
 
 
 def key_cell(question: Question) -> str:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -202,6 +202,11 @@ def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -
     setup = text_of(cells.get(SETUP_ID, {}))
     questions = _questions(cells)
     return Assignment(assignment_id, path, notebook, setup, exercises, questions, own_tests)
+
+
+def with_notebook(source: Assignment, notebook: dict[str, Any]) -> Assignment:
+    parsed = parse_assignment(source.id, source.path, notebook)
+    return replace(parsed, lesson_folder=source.lesson_folder)
 
 
 def is_quiz_answer(cell: Cell) -> bool:

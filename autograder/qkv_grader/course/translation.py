@@ -4,7 +4,6 @@ import copy
 import re
 import textwrap
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from qkv.language import translations_in
@@ -14,8 +13,8 @@ from qkv_grader.course.source import (
     comment_prose,
     is_quiz_answer,
     nbgrader_of,
-    parse_assignment,
     text_of,
+    with_notebook,
 )
 
 BLOCK = re.compile(r"^```.*?^```$|^[^\n]+(?:\n(?!```)[^\n]+)*", re.MULTILINE | re.DOTALL)
@@ -37,8 +36,7 @@ def translate_notebook(
 
 def translate_assignment(source: Assignment, language: str) -> Assignment:
     notebook = translate_notebook(source.notebook, source.id, language, source.lesson)
-    translated = parse_assignment(source.id, source.path, notebook)
-    return replace(translated, lesson_folder=source.lesson_folder)
+    return with_notebook(source, notebook)
 
 
 def translate(text: str, assignment_id: str, language: str, lesson: Lesson | None = None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 from qkv.language import tr
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import grade_id
+from qkv_grader.dates import on_the_clock
 from qkv_grader.feedback.parts import Parts, out_of, signed
 from qkv_grader.feedback.rendering import render
 from qkv_grader.feedback.work import ShownCell, read_work
@@ -79,8 +80,7 @@ def _remarks(course: Course, record: Record, result: Result) -> list[str]:
             "The late penalty takes {penalty} off your {points} points."
         )
         submitted, due = (
-            f"{moment.astimezone(course.config.zone):%Y-%m-%d %H:%M %Z}"
-            for moment in (record.timestamp, record.due)
+            on_the_clock(moment, course.config.zone) for moment in (record.timestamp, record.due)
         )
         points, penalty = number(record.raw_score, 2), number(record.penalty, 2)
         remarks.append(late.format(submitted=submitted, due=due, penalty=penalty, points=points))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qkv_grader.course import Assignment, Course
+from qkv_grader.course.digests import file_digest
 from qkv_grader.course.source import grade_id, is_support, text_of, without_magics
 from qkv_grader.gradebook.policy import graded_items
 
@@ -108,5 +109,4 @@ def _digests(**parts: Any) -> Basis:
 
 
 def _digest(value: Any) -> str:
-    content = value if isinstance(value, bytes) else ascii(value).encode()
-    return hashlib.sha256(content).hexdigest()[:16]
+    return file_digest(value if isinstance(value, bytes) else ascii(value).encode())

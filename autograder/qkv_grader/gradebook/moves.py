@@ -1,5 +1,6 @@
 """Whose marks a run has moved, and why."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from qkv_grader.gradebook.entries import Entries
@@ -80,7 +81,7 @@ def _manual_cells(record: Record) -> list[str]:
 
 
 def _differing(
-    was: dict[str, float | None] | dict[str, float], now: dict[str, float | None] | dict[str, float]
+    was: Mapping[str, float | None], now: Mapping[str, float | None]
 ) -> dict[str, tuple[float | None, float | None]]:
     pairs = {name: (was.get(name), now.get(name)) for name in {**was, **now}}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}

@@ -12,7 +12,7 @@ from qkv_grader.course.config import CONFIG_FILE, describe_mistake, did_you_mean
 from qkv_grader.course.folder import Course
 from qkv_grader.course.source import QUIZ_ID, Assignment, grade_id
 from qkv_grader.course.yaml_text import YamlDocument
-from qkv_grader.dates import in_zone
+from qkv_grader.dates import in_zone, on_the_clock
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.database import reading
 from qkv_grader.gradebook.entered_dates import DateColumn, read_dates
@@ -88,7 +88,7 @@ class Policy:
         return (due - self.due or None) if due and self.due else None
 
     def on_the_clock(self, moment: datetime) -> str:
-        return f"{moment.astimezone(self._zone):%Y-%m-%d %H:%M %Z}"
+        return on_the_clock(moment, self._zone)
 
     def days_late(self, student: str, timestamp: datetime | None) -> int:
         """How many periods of 24 hours have begun since the grace period ended."""

@@ -87,10 +87,14 @@ def each_record(
     assignment_id = course.resolve_id(assignment_id)
     if students is None:
         students = layout.students_with_work(course, assignment_id)
-    with reading(course) as db:
-        reader = Reader(db, course, assignment_id)
+    reader = open_reader(course, assignment_id)
     for student in students:
         yield reader.record(student)
+
+
+def open_reader(course: Course, assignment_id: str) -> "Reader":
+    with reading(course) as db:
+        return Reader(db, course, assignment_id)
 
 
 class Reader:
@@ -155,7 +159,7 @@ class Reader:
     def _scored(self, record: Record, stored: Stored) -> Record:
         result, folder = stored.result, self._graded(record.student)
         earlier = paper_for(self.source, result.edition)
-        paper = self.validity.paper(result.edition)
+        paper = earlier.assignment if earlier else self.source
         entries = self.book.entries[record.student]
         further = graded_notebooks(self.course, self.book, record.student, self.id)
         marks, found = marks_of(

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment, Course
-from qkv_grader.course.editions import notebook_of_version_0_1, with_notebook
+from qkv_grader.course.editions import notebook_of_version_0_1
+from qkv_grader.course.source import with_notebook
 from qkv_grader.gradebook.basis import (
     Basis,
     changed_parts,

@@ -11,11 +11,11 @@ from qkv_grader.course.language import speaking
 from qkv_grader.engine.jobs import Graded, Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook import layout, stored
-from qkv_grader.gradebook.database import reading, transaction
+from qkv_grader.gradebook.database import transaction
 from qkv_grader.gradebook.entries import Book
 from qkv_grader.gradebook.moves import MovedMarks, moved_marks
 from qkv_grader.gradebook.posting import keep_edition, post
-from qkv_grader.gradebook.records import Reader, Record
+from qkv_grader.gradebook.records import Reader, Record, open_reader
 from qkv_grader.nbgrader import annotate
 from qkv_grader.nbgrader.pending import Key, Pending, pending_work, time_in
 from qkv_grader.results import Result
@@ -59,8 +59,7 @@ def grade_class(
         readers = {}
         for name in ids:
             if _has_work_or_policy(course, name) and layout.uses_engine(course, name):
-                with reading(course) as db:
-                    readers[name] = Reader(db, course, name)
+                readers[name] = open_reader(course, name)
         pending: dict[Key, Pending] = {}
         for name, reader in readers.items():
             pending |= pending_work(

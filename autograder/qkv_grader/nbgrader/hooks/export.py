@@ -16,7 +16,7 @@ from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
 from qkv_grader.gradebook.database import own_rows, reading
 from qkv_grader.gradebook.needs_instructor import find_concerns
-from qkv_grader.gradebook.records import Reader, Record, Student, read_students
+from qkv_grader.gradebook.records import Record, Student, open_reader, read_students
 from qkv_grader.nbgrader.hooks import course_of
 from qkv_grader.spreadsheet import as_text
 from qkv_grader.terminal import printable
@@ -79,8 +79,7 @@ class CsvExport(CsvExportPlugin):
     def _lesson_rows(
         self, course: Course, name: str, people: list[Student], with_work: set[str]
     ) -> Iterator[list[Any]]:
-        with reading(course) as db:
-            reader = Reader(db, course, name)
+        reader = open_reader(course, name)
         records = {one.id: reader.record(one.id) for one in people if one.id in with_work}
         for concern in find_concerns(course, name, list(records.values())):
             if not concern.blocks:

@@ -12,9 +12,8 @@ from qkv_grader.course import Course
 from qkv_grader.course.source import grade_id, nbgrader_of
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook import layout
-from qkv_grader.gradebook.database import reading
 from qkv_grader.gradebook.needs_instructor import final_score
-from qkv_grader.gradebook.records import Reader, Record
+from qkv_grader.gradebook.records import Reader, Record, open_reader
 from qkv_grader.gradebook.scores import number
 from qkv_grader.gradebook.structure import source_digest
 
@@ -40,8 +39,7 @@ class ShowGrade(Preprocessor):
             course = Course(root)
             if not layout.uses_engine(course, name):
                 return nb, resources
-            with reading(course) as db:
-                reader = Reader(db, course, name)
+            reader = open_reader(course, name)
             record = reader.record(resources["student"])
         except UserError as error:
             banner = _banner("danger", "The grade cannot be worked out", [str(error)])

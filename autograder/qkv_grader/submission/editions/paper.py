@@ -12,9 +12,8 @@ from qkv_grader.course.editions import (
     is_akin,
     is_worded_alike,
     key_cell,
-    with_notebook,
 )
-from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of, text_of
+from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of, text_of, with_notebook
 from qkv_grader.submission.cells.template import Role, Slot, template_of
 
 
