@@ -12,6 +12,8 @@ class Mistake:
     id: str
     observed: str
     advice: str
+    # Where the texts speak of certain code: a regex that the answer's code must contain.
+    signs: str = ""
 
     def explain(self) -> str:
         return f"{tr(self.observed)}\n{tr(self.advice)}"

@@ -1,6 +1,6 @@
 """The result of a check, as typed data. It is rendered only at the edge."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 ItemStatus = Literal["passed", "failed", "error", "timeout", "unattempted"]
@@ -16,6 +16,22 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class RuleResult:
+    text: str
+    held: bool
+    # Why it breaks: which of the message's faults do it, or else what was seen.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class RightStep:
+    """A step of the solution that the answer was seen to compute, on this line of its cell."""
+
+    name: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Item:
     """An exercise, a quiz question, or an auto-graded cell that an instructor added."""
 
@@ -27,6 +43,16 @@ class Item:
     message: str = ""
     chosen: list[int] | None = None
     picture: Picture | None = None
+    # `mistake` is the first of these.
+    mistakes: list[str] = field(default_factory=list)
+    rules: list[RuleResult] = field(default_factory=list)
+    steps: list[RightStep] = field(default_factory=list)
+    # What folds away under the message: the failing example in full.
+    details: str = ""
+
+    def __post_init__(self) -> None:
+        if self.mistake and not self.mistakes:
+            object.__setattr__(self, "mistakes", [self.mistake])
 
     def to_json(self) -> dict[str, Any]:
         optional = ("chosen", "picture")
@@ -35,4 +61,6 @@ class Item:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Item":
         picture = Picture(**data["picture"]) if data.get("picture") else None
-        return cls(**{**data, "picture": picture})
+        rules = [RuleResult(**rule) for rule in data.get("rules", [])]
+        steps = [RightStep(**step) for step in data.get("steps", [])]
+        return cls(**{**data, "picture": picture, "rules": rules, "steps": steps})

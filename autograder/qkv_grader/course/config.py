@@ -92,6 +92,7 @@ class CourseConfig(Section):
     late: Late = Late()
     assignments: list[AssignmentConfig]
     limits: Limits = Limits()
+    marking: Literal["strict", "partial"] = "strict"
 
     @property
     def zone(self) -> zoneinfo.ZoneInfo:
