@@ -115,14 +115,21 @@ def _torch_mode(torch: Any) -> Any:
         def __torch_function__(
             self, function: Any, types: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
-            # An operator's overload is called `softmax.int`, and its kernel `_softmax`.
-            name = getattr(function, "__name__", "").partition(".")[0].removeprefix("_")
-            _watch.called("torch", _bare_name(name))
+            # The profiler stops at each call made here, but not at a hit in a cache.
+            if (name := _operator_name(getattr(function, "__name__", ""))) in _watch.names:
+                _watch.called("torch", name)
             return function(*args, **kwargs or {})
 
     return Reporting
 
 
+@functools.cache
+def _operator_name(name: str) -> str:
+    # An operator's overload is called `softmax.int`, and its kernel `_softmax`.
+    return _bare_name(name.partition(".")[0].removeprefix("_"))
+
+
+@functools.cache
 def _bare_name(name: str) -> str:
     # torch.linalg.matrix_rank is the built-in linalg_matrix_rank; torch.special is alike.
     return name.removeprefix("linalg_").removeprefix("special_")

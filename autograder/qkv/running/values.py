@@ -68,6 +68,8 @@ def live(value: Any) -> Any:
 
 def identical(left: Any, right: Any) -> bool:
     """Whether two plain values are the same, bit for bit."""
+    if left is right:
+        return True
     if type(left) is not type(right):
         return False
     if isinstance(left, np.ndarray):

@@ -1,6 +1,7 @@
 """A student's answers in a sandboxed process."""
 
 import contextlib
+import functools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from qkv_grader.engine.scratch import Furnishing
 from qkv_grader.engine.statements import checked
 from qkv_grader.engine.students import Assessment, T, stopped_verdict
 from qkv_grader.engine.watchdog import Cause
+from qkv_grader.engine.wire import pack
 from qkv_grader.flags import Flag
 from qkv_grader.submission import Submission
 
@@ -76,15 +78,9 @@ class ConfinedStudent:
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
         process, obstacles = self._running(), self._run.obstacles
         try:
-            reply = process.request(
-                "call",
-                name=name,
-                case=vars(case),
-                shortcuts=list(shortcuts),
-                drivers=sources_of([case.driver]),
-                rewound=self._rewound.get(name, 0),
-            )
-            outcome = observe(case, reply)
+            request = _call_request(name, case, tuple(shortcuts), self._rewound.get(name, 0))
+            reply = process.exchange(request)
+            outcome = observe(case, {"arguments": [case.args, case.kwargs]} | reply)
             obstacles.met_by_item(name, reply["refusal"] and obstacles.read(reply["refusal"]))
             shortcut = outcome.shortcut if outcome.shortcut in shortcuts else None
             error = outcome.error and checked(outcome.error)
@@ -174,3 +170,10 @@ class ConfinedStudent:
         replaced = self._correction["names"] if self._correction else []
         suspects = (other for other in (name, *self.relies_on(name)) if other not in replaced)
         return cause != "machine" and any(self._confirmed.get(one) == cause for one in suspects)
+
+
+@functools.lru_cache(maxsize=512)
+def _call_request(name: str, case: Call, shortcuts: tuple[str, ...], rewound: int) -> bytes:
+    """Every student is sent the same calls."""
+    arguments = {"name": name, "case": vars(case), "shortcuts": list(shortcuts), "rewound": rewound}
+    return pack(["call", arguments | {"drivers": sources_of([case.driver])}])

@@ -9,6 +9,7 @@ from typing import Any
 
 from qkv.checking.examples import Example, FrozenExercise
 from qkv.diagnosis import feedback
+from qkv.diagnosis.compare import agrees
 from qkv.diagnosis.feedback import Evidence, Verdict
 from qkv.diagnosis.matching import Suspect, Trial
 from qkv.mistakes import Mistake
@@ -22,7 +23,7 @@ from qkv_grader.errors import UserError
 SIDE_FAULT_COST = 0.2
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=512)
 def _packed(case: Call) -> bytes:
     return pack(vars(case))
 
@@ -75,6 +76,8 @@ class Examiner:
             for rule in grader.rules
             for case in rule.examples
         ]
+        # By test, for those that see an answer through `compare` alone.
+        self._comparisons: dict[object, list[Example]] = {}
         self.hidden = [example for rule in grader.rules for example in self._rehearse(rule)]
         for example in (*self.examples, *self.hidden):
             if error := example.expected.error:
@@ -96,12 +99,9 @@ class Examiner:
         failing = {trial.rule for trial in public if not trial.right}
         held, hidden = [], []
         for rule in self.grader.rules:
-            sitting = Sitting(self.seed, answer, self._expected)
-            raised = self._session.run_test(rule, sitting)
-            if isinstance(raised, Stopped | KeyboardInterrupt):
-                raise raised
-            held.append(not raised and rule.text not in failing)
-            hidden += [(case, got) for case, got in sitting.calls]
+            passes, calls = self._sit(rule, answer)
+            held.append(passes and rule.text not in failing)
+            hidden += calls
         rules = list(zip(self.grader.rules, held, strict=True))
         broken = [rule.text for rule, holds in rules if not holds]
         # A test stops at its first difference. Diagnosis needs every call.
@@ -146,7 +146,24 @@ class Examiner:
                 f"{rule.test.path}: {rule.test.name} fails on the solution of `{self.name}` with "
                 f"{raised!r}. Mend the solution or the test."
             )
-        return [Example(rule.text, case, outcome) for case, outcome in sitting.calls]
+        examples = [Example(rule.text, case, outcome) for case, outcome in sitting.calls]
+        if not self._session.has_shown_values:
+            self._comparisons[rule.test] = examples
+        return examples
+
+    def _sit(
+        self, rule: Rule, answer: Callable[[Call], Outcome]
+    ) -> tuple[bool, list[tuple[Call, Outcome]]]:
+        """Whether a rule's test passes, and the calls that it made. `answer` is a `Memo`."""
+        # While every comparison holds, the test can only go as it did in rehearsal.
+        known = self._comparisons.get(rule.test)
+        if known and all(agrees(answer(one.case), one.expected, one.case) for one in known):
+            return True, [(one.case, answer(one.case)) for one in known]
+        sitting = Sitting(self.seed, answer, self._expected)
+        raised = self._session.run_test(rule, sitting)
+        if isinstance(raised, Stopped | KeyboardInterrupt):
+            raise raised
+        return not raised, sitting.calls
 
     def _caller(self, student: Examinee) -> Callable[[Call], Outcome]:
         return lambda case: student.call(self.name, case, self.grader.shortcuts)

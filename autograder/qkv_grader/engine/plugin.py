@@ -77,6 +77,8 @@ class Session:
         self.graders: dict[str, dict[str, Grader]] = {assignment: {} for assignment in ids}
         self.result: Any = None
         self.problem: BaseException | None = None
+        # Whether the last test could look at an answer's results itself.
+        self.has_shown_values = False
         self._work = work
         # Each file's assignment, and its layer there.
         self._owners = {
@@ -90,7 +92,7 @@ class Session:
 
     def run_test(self, rule: Rule, sitting: CallTarget) -> BaseException | None:
         """What made the test fail, if it did."""
-        self._sitting, self._raised = sitting, None
+        self._sitting, self._raised, self.has_shown_values = sitting, None, False
         runtestprotocol(rule.test, log=False)
         raised, self._raised = self._raised, None
         return raised
@@ -103,6 +105,7 @@ class Session:
 
     @pytest.fixture
     def student(self) -> Callable[..., Any]:
+        self.has_shown_values = True
         return _as_function(self._sitting.got)
 
     @pytest.fixture

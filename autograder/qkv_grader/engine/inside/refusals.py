@@ -78,6 +78,8 @@ class Refusals:
         self._fatal = next(iter(reports), None)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in self._events and event not in WRITE_EVENTS:
+            return
         kind = self._events.get(event)
         if event in WRITE_EVENTS and any(map(self._is_outside, _written(event, arguments))):
             kind = "refused-write"

@@ -23,6 +23,7 @@ import qkv.checking.checks
 from qkv.running.calls import STUDENT_MODULE, Call, Discard, describe_failure, perform
 from qkv.running.driver_code import add_source
 from qkv.running.shortcuts import watch_new_threads
+from qkv.running.values import identical
 from qkv_grader.engine.framing import Disconnected
 from qkv_grader.engine.inside.bindings import Bindings
 from qkv_grader.engine.inside.folders import Folders
@@ -148,7 +149,7 @@ class Runtime:
         rewound: int,
         drivers: Sequence[str] = (),
     ) -> dict[str, Any]:
-        """`rewound` counts the answer's earlier versions from 1."""
+        """`rewound` counts the answer's earlier versions from 1. Only changed arguments go back."""
         for source in drivers:
             add_source(source)
 
@@ -156,7 +157,10 @@ class Runtime:
             self._state.before_call()
             sys.stdin = io.StringIO()
             answer: Any = self._namespace.get(name)
-            return perform(answer, Call(**case), shortcuts, self._refusals.note)
+            reply = perform(answer, Call(**case), shortcuts, self._refusals.note)
+            if identical(reply["arguments"], [case["args"], case["kwargs"]]):
+                del reply["arguments"]
+            return reply
 
         with swapped(self._namespace, self._earlier[name][rewound - 1] if rewound else {}):
             return self._where_files_are(attempt, name)
