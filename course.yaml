@@ -3,6 +3,7 @@ course_id: qkv
 language: en
 timezone: UTC
 seed: open-course
+marking: partial
 assignments:
   - id: 01-softmax
   - id: 02-symmetry

@@ -9,11 +9,20 @@ import time
 
 import pytest
 
+from qkv_grader.course import Course
 from qkv_grader.demo.synthetic import write_class
 from qkv_grader.engine import Job
 from support import centring
 from support.browser import free_port
-from support.courses import SCRIPTS, environment, gradebook_rows, make_course, run, submit
+from support.courses import (
+    SCRIPTS,
+    edit_config,
+    environment,
+    gradebook_rows,
+    make_course,
+    run,
+    submit,
+)
 from support.notebooks import solved, to_bytes
 
 ASSIGNMENT = "02-symmetry"
@@ -89,6 +98,7 @@ def test_only_workers_need_the_package_and_a_killed_one_leaves_no_secret(tmp_pat
 
     address, worker = bare_scheduler
     course = centring.make_course_with_files(tmp_path / "course")
+    course = edit_config(course, lambda config: config.update(marking="partial"))
     work = to_bytes(solved(course.assignment(centring.ID), centre="from mine import centre"))
     job = Job(centring.ID, "work.ipynb", work, files={"mine.py": centring.CENTRE.encode()})
     with dask(*worker) as doomed, ClusterEngine(course, [centring.ID], address) as engine:
@@ -96,6 +106,7 @@ def test_only_workers_need_the_package_and_a_killed_one_leaves_no_secret(tmp_pat
         doomed.kill()
         doomed.wait()
     (seed,) = (tmp_path / "dask").rglob("course.yaml")
+    assert Course(seed.parent).config.marking == "partial"
     assert not any(path.stat().st_mode & 0o077 for path in (seed.parent, *seed.parent.rglob("*")))
 
     submit(course, "student-001", centring.ID, work)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qkv.display.report import WRONG_COLOUR, Report, picture_html
+from qkv.display.report import WRONG_COLOUR, Report, item_text, picture_html
 from qkv.results import Item, Picture
 from qkv_grader.engine.examiner import Examiner
 from qkv_grader.learner import live
@@ -17,14 +17,18 @@ def checked(code):
     return item
 
 
+def last_line(item):
+    return repr(Report([item])).splitlines()[-1]
+
+
 def test_every_verdict_ends_in_a_next_step(workspace, monkeypatch):
     monkeypatch.chdir(workspace / FIRST)
     blank, wrong, right = map(checked, ("", NO_SHIFT, RIGHT_SOFTMAX))
     assert (blank.status, wrong.mistake, right.status) == ("unattempted", "no-max-shift", "passed")
     assert 0 < wrong.score < right.score
-    assert "Run the answer cell" in blank.message.splitlines()[-1]
-    assert "qkv solution softmax" in wrong.message.splitlines()[-1]
-    assert "Save the notebook" in right.message.splitlines()[-1]
+    assert "Run the answer cell" in last_line(blank)
+    assert "qkv solution softmax" in last_line(wrong)
+    assert "Save the notebook" in last_line(right)
 
 
 def test_a_second_failed_check_does_not_run_the_catalogue_again(workspace, monkeypatch):
@@ -55,7 +59,7 @@ def test_a_drawn_matrix_is_not_printed_too(workspace, monkeypatch):
     html = report._repr_html_()
     assert "Yours" in html and "x = [[" in html and "At [0, 0]" in html
     assert "Got:" not in html
-    assert "Got:\n      [[" in repr(report)
+    assert "Got:\n    [[" in item_text(report.items[0], details=True)
 
 
 def test_the_picture_follows_the_example_and_text_stays_text():

@@ -8,11 +8,15 @@ import subprocess
 import sys
 import time
 import zipfile
+from dataclasses import replace
 
 import psutil
 import pytest
 
+from qkv.display.report import item_text
 from qkv.language import use_language
+from qkv.results import Item
+from qkv_grader.course import Course
 from qkv_grader.demo.synthetic import synthetic_class
 from qkv_grader.flags import Flag
 from qkv_grader.lms.gradescope import bundle
@@ -20,6 +24,7 @@ from qkv_grader.lms.gradescope.run import grade_submission
 from qkv_grader.results import Result
 from support import homework
 from support.courses import edit_config, make_course, run, submit
+from support.faults import RULE_LINES, TWO_FAULTS
 from support.lms import ID, NO_ROOT, qkv, small_course, work
 from support.notebooks import to_bytes
 
@@ -90,7 +95,8 @@ def test_its_own_scripts_give_the_scores_of_qkv_grade_within_the_memory(tmp_path
     assert 0 < results["score"] == expected["gradebook"]["score"] < expected["score"]
     assert expected["score"] < expected["max_score"]
     assert [(test["name"], test["score"], test["output"]) for test in results["tests"]] == [
-        (item["id"], item["score"], item["message"]) for item in expected["items"]
+        (item["id"], item["score"], item_text(Item.from_json(item), details=True))
+        for item in expected["items"]
     ]
     print(f"Peak memory: {peak:.0f} MB")
     assert 100 < peak < MEMORY_MB
@@ -114,6 +120,22 @@ def test_a_student_is_shown_only_their_side_of_a_flag(small, monkeypatch):
     grade_submission(root)
     output = results_in(root)["output"]
     assert output.endswith("Told.\nRoutine.") and "staff-only" not in output
+
+
+def test_a_student_sees_the_rules_and_the_example(small, monkeypatch):
+    course, root = small
+    result = Result("", None, ID, "graded", items=[replace(TWO_FAULTS, id="row_norms")])
+    monkeypatch.setattr("qkv_grader.lms.gradescope.run._grade", lambda *_: result)
+    hand_in(root, work(course), "2026-04-01T00:00:00Z")
+    grade_submission(root)
+    (test,) = results_in(root)["tests"]
+    assert test["output"] == "\n".join([TWO_FAULTS.message, *RULE_LINES, "", TWO_FAULTS.details])
+
+
+def test_the_zip_has_the_courses_marking(tmp_path):
+    course = edit_config(small_course(tmp_path / "c"), lambda data: data.update(marking="partial"))
+    root = unpack(course, ID, tmp_path / "autograder")
+    assert Course(root / "source/course").config.marking == "partial"
 
 
 def test_private_graders_policy_and_what_students_see(small):

@@ -91,7 +91,7 @@ def test_the_totals_outlive_edits_that_decide_nothing(course, told, first):
 
 
 @pytest.mark.parametrize("name", [FIRST, SECOND])
-@pytest.mark.parametrize("change", ["key", "points", "seed", "grader"])
+@pytest.mark.parametrize("change", ["key", "points", "seed", "marking", "grader"])
 def test_what_decides_a_total_still_holds_it_back(course, name, change):
     source = course.assignment(name)
     if change == "key":
@@ -100,6 +100,8 @@ def test_what_decides_a_total_still_holds_it_back(course, name, change):
         course = set_points(course, f"test_{source.exercises[0].name}", 10, name)
     elif change == "seed":
         course = edit_config(course, lambda config: config.update(seed="another"))
+    elif change == "marking":
+        course = edit_config(course, lambda config: config.update(marking="partial"))
     else:
         (course.root / "graders" / name / "more.py").write_bytes(b"x = 1")
     assert {record.score for record in class_records(course, name)} == {None}
@@ -134,6 +136,7 @@ def test_an_upgrade_takes_a_copy_and_moves_no_mark(course, told):
     assert "Marks that move: none of 3" in said and "Marks that move: none of 2" in said
     assert all(course.lesson(name).origin.lesson == name for name in (FIRST, SECOND))
     assert {path: path.read_bytes() for path in own} == own
+    assert Course(course.root).config.marking == "strict"
     assert graded(course) == marks(told["course"])
 
 

@@ -33,10 +33,13 @@ def check(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help=tr("Print the results as JSON."))] = False,
     watch: Annotated[bool, typer.Option("--watch", help=tr("Check again on every save."))] = False,
+    details: Annotated[
+        bool, typer.Option("--details", help=tr("Show the rules and the examples in full."))
+    ] = False,
 ) -> None:
     from qkv_grader.learner.check import check as run
 
-    if not run(paths or [], assignment, as_json, watch):
+    if not run(paths or [], assignment, as_json, watch, details):
         raise typer.Exit(1)
 
 

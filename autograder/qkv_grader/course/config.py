@@ -113,7 +113,7 @@ class CourseConfig(Section):
     def _names_a_folder(cls, value: str) -> str:
         return _folder_name(value)
 
-    @field_validator("language", mode="before")
+    @field_validator("language", "marking", mode="before")
     @classmethod
     def _any_case(cls, value: Any) -> Any:
         return value.lower() if isinstance(value, str) else value

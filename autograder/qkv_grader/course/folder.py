@@ -90,7 +90,13 @@ class Course:
         return self._digest(language, [archive.CODE_DIGEST, notebook, *graders])
 
     def _digest(self, language: str, parts: list[bytes]) -> str:
-        settings = (self.config.seed, language, self.config.limits.model_dump_json())
+        settings: tuple[str, ...] = (
+            self.config.seed,
+            language,
+            self.config.limits.model_dump_json(),
+        )
+        if self.config.marking != "strict":  # Version 0.1.0 knew no other.
+            settings += (self.config.marking,)
         return hashlib.sha256(b"".join([repr(settings).encode(), *parts])).hexdigest()
 
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from qkv.display.report import details_title
 from qkv.language import tr
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import grade_id
@@ -107,6 +108,7 @@ def _words() -> dict[str, str]:
         "exercises": tr("Exercises"),
         "quiz": tr("Quiz"),
         "answer": tr("Your answer"),
+        "details": details_title(),
         "cell": tr("Cell {number} of your file"),
         "choice": tr("Your choice"),
         "key": tr("Right option"),

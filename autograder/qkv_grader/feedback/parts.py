@@ -30,6 +30,8 @@ class Part:
     cell: ShownCell | None = None
     # How the mark came about, where it is not simply the automatic one.
     notes: list[str] = field(default_factory=list)
+    # With the rules and the example that go with the message.
+    item: Item | None = None
 
     @property
     def shows_typed_answer(self) -> bool:
@@ -75,9 +77,12 @@ class Parts:
         part = replace(part, answer=cell.text, is_code=cell.is_code) if cell else part
         if name in record.left_out:
             return Part(name, "open", tr("Does not count"), comment=part.comment)
+        message = self._message(name, item)
         part = replace(
             part,
-            message=self._message(name, item),
+            message=message,
+            # What a withheld message would give away, so would the rest.
+            item=item if item and message == item.message else None,
             question=self._questions.get(name),
             chosen=(item and item.chosen) or [],
         )

@@ -10,7 +10,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from qkv.display.report import message_html
+from qkv.display.report import findings_html, item_text, message_html
 from qkv_grader.gradebook.scores import number
 from qkv_grader.inert import fenced, inert_markdown
 from qkv_grader.markup import to_html, with_pictures
@@ -41,6 +41,8 @@ def _environment(package: str) -> jinja2.Environment:
     environment.filters.update(
         markdown=_markdown,
         message=lambda text: Markup(message_html(text)),
+        findings=lambda item: Markup(findings_html(item) if item else ""),
+        item_text=item_text,
         python=_python,
         points=lambda value: number(value, 2),
         percent=lambda share: f"{share:.0%}",

@@ -21,6 +21,7 @@ PARTS = {
     "files": "a file beside the source notebook",
     "seed": "the seed",
     "limits": "the limits",
+    "marking": "the marking",
 }
 _FOR_READING = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".md", ".html"}
 
@@ -41,7 +42,10 @@ def course_basis(course: Course, assignment_id: str) -> Basis:
         if name.suffix.lower() not in _FOR_READING or name.name in code
     ]
     limits = course.config.limits.model_dump(exclude_defaults=True)
-    return _digests(graders=graders, files=files, seed=course.config.seed, limits=limits)
+    basis = _digests(graders=graders, files=files, seed=course.config.seed, limits=limits)
+    # A basis with no marking is a strict one, so those stored before the choice still stand.
+    marking = course.config.marking
+    return basis if marking == "strict" else basis | _digests(marking=marking)
 
 
 def paper_basis(paper: Assignment) -> Basis:
@@ -63,7 +67,7 @@ def deciding_code(paper: Assignment) -> dict[str, str]:
 
 
 def changed_parts(then: Basis, now: Basis) -> list[str]:
-    parts = [part for part in PARTS if then.get(part) != now[part]]
+    parts = [part for part in PARTS if then.get(part) != now.get(part)]
     # Another set of items has other points, keys and code as a matter of course.
     implied = ("points", "keys", "code") if "items" in parts else ()
     return [part for part in parts if part not in implied]

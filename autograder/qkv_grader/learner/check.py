@@ -23,7 +23,9 @@ from qkv_grader.learner.workspace import (
 from qkv_grader.results import RESULTS_VERSION
 
 
-def check(paths: Sequence[Path], assignment: str | None, as_json: bool, watch: bool) -> bool:
+def check(
+    paths: Sequence[Path], assignment: str | None, as_json: bool, watch: bool, details: bool = False
+) -> bool:
     """Whether everything passed."""
     speak_as_around(paths[0] if paths else Path(DEFAULT_FOLDER))
     root = find_workspace(paths[0]) if paths else nearest_workspace()
@@ -48,7 +50,7 @@ def check(paths: Sequence[Path], assignment: str | None, as_json: bool, watch: b
             else:
                 if watch:
                     console().clear()
-                (display.show_results if paths else display.show_progress)(results)
+                (display.show_results if paths else display.show_progress)(results, details)
             return all(result.passed for result in results)
 
         if watch:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
+from qkv.display.report import FAULT_HEADING, rule_mark, rule_note, shown_rules
 from qkv.language import tr
-from qkv.results import Item
+from qkv.results import Item, RuleResult
 from qkv_grader.learner.questions import explanation_of
 from qkv_grader.learner.standing import first_open, is_question, is_started, tally, up_next
 from qkv_grader.learner.terminal import bar, console, points, say, text
@@ -14,9 +16,12 @@ from qkv_grader.results import Result
 
 MARKS = {"passed": ("✓", "green"), "unattempted": ("·", "dim")}
 FAILED = ("✗", "red")
+MESSAGE_INDENT = 6
+# In columns. A note that leaves less of its rule goes on to a second line.
+SHORTEST_RULE = 16
 
 
-def show_progress(results: Sequence[Result]) -> None:
+def show_progress(results: Sequence[Result], details: bool = False) -> None:
     """The whole course in a table, then what stands in the way of the next step."""
     table = Table(box=None, pad_edge=False, header_style="dim")
     for head in ("", tr("Lesson"), tr("Progress")):
@@ -35,20 +40,25 @@ def show_progress(results: Sequence[Result]) -> None:
                 mark, name, progress, *tally(result), points(result.score, result.max_score)
             )
     console().print(table, "")
-    if current and (current.status == "ungraded" or is_started(current)):
-        show_result(current)
-        say()
-    say(next_step(results), "bold")
+    shown = [current] if current and (current.status == "ungraded" or is_started(current)) else []
+    _show_with_next_step(shown, next_step(results), details)
 
 
-def show_results(results: Sequence[Result]) -> None:
+def show_results(results: Sequence[Result], details: bool = False) -> None:
+    _show_with_next_step(results, next_step(results), details)
+
+
+def _show_with_next_step(results: Sequence[Result], step: str, details: bool) -> None:
     for result in results:
-        show_result(result)
+        show_result(result, details)
         say()
-    say(next_step(results), "bold")
+    say(step, "bold")
+    items = (item for result in results for item in result.items)
+    if not details and any(item.details or shown_rules(item) for item in items):
+        say(tr("Add --details to see the rules and the examples in full."), "dim")
 
 
-def show_result(result: Result) -> None:
+def show_result(result: Result, details: bool = False) -> None:
     heading = text(result.path, "bold")
     if result.status == "ungraded":
         say(heading + text("  " + tr("could not be graded"), "red"), wrap=False)
@@ -63,13 +73,13 @@ def show_result(result: Result) -> None:
     blank = [i for i in result.items if is_question(i) and i.status == "unattempted"]
     listed = [item for item in result.items if item not in blank]
     for item in listed:
-        show_item(item, max(len(other.id) for other in listed))
+        show_item(item, max(len(other.id) for other in listed), details)
     if blank:
         words = tr("Quiz questions not answered yet: {count}").format(count=len(blank))
         say(text(f"  · {words}", "dim"))
 
 
-def show_item(item: Item, width: int = 0) -> None:
+def show_item(item: Item, width: int = 0, details: bool = False) -> None:
     mark, style = MARKS.get(item.status, FAILED)
     untouched = item.status == "unattempted"
     outcome = tr("not started") if untouched else points(item.score, item.max_score)
@@ -77,7 +87,24 @@ def show_item(item: Item, width: int = 0) -> None:
     say(Text.assemble("  ", (mark, style), " ", line))
     right_answer = is_question(item) and item.status == "passed"
     if item.message and not untouched and not right_answer:
-        say(explanation_of(item) if is_question(item) else item.message, indent=6)
+        message = text(explanation_of(item) if is_question(item) else item.message)
+        if item.rules:
+            message.highlight_regex(FAULT_HEADING, "bold")
+        say(message, indent=MESSAGE_INDENT)
+    for rule in shown_rules(item):
+        _show_rule(rule, in_full=details or not console().is_terminal)
+    if details and item.details:
+        say()
+        say(item.details, indent=MESSAGE_INDENT)
+
+
+def _show_rule(rule: RuleResult, in_full: bool) -> None:
+    mark = text(f"{rule_mark(rule)} ", "green" if rule.held else "red")
+    words, note = text(rule.text), text(rule_note(rule))
+    if not in_full:
+        room = console().width - MESSAGE_INDENT - cell_len(mark.plain + note.plain)
+        words.truncate(max(room, SHORTEST_RULE), overflow="ellipsis")
+    say(Text.assemble(mark, words, note), indent=MESSAGE_INDENT, hanging=len(mark))
 
 
 def next_step(results: Sequence[Result]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from qkv.checking.saved_notebook import find_notebook
+from qkv.display.report import GuidedItem
 from qkv.language import find_workspace, tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course, find_course, stock_course
@@ -64,7 +65,7 @@ def _with_next_step(item: Item) -> Item:
             "Stuck? Open the hints above, or run `!qkv solution {name}` in a new cell for the "
             "worked solution."
         ).format(name=item.id)
-    return dataclasses.replace(item, message=f"{item.message}\n\n{step}".lstrip("\n"))
+    return GuidedItem(**vars(item), next_step=step)
 
 
 @functools.cache

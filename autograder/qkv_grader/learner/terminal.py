@@ -27,13 +27,20 @@ def text(words: object, style: str = "") -> Text:
     return Text(CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], str(words)), style)
 
 
-def say(words: str | Text = "", style: str = "", indent: int = 0, wrap: bool = True) -> None:
-    """Lines are broken only to fit a terminal, and never with `wrap` off, as for a path."""
+def say(
+    words: str | Text = "", style: str = "", indent: int = 0, wrap: bool = True, hanging: int = 0
+) -> None:
+    """Lines are broken only to fit a terminal, and never with `wrap` off, as for a path.
+
+    The first `hanging` characters stand out to the left of the further lines.
+    """
     out = console()
     content = text(words, style) if isinstance(words, str) else words
     width = out.width - indent if wrap and out.is_terminal else sys.maxsize
-    for line in broken(content, width):
-        out.print(Text(" " * indent) + line, soft_wrap=True)
+    lead = content[:hanging] if hanging else Text()
+    for line in broken(content[hanging:] if hanging else content, width - hanging):
+        out.print(Text.assemble(" " * indent, lead, line), soft_wrap=True)
+        lead = Text(" " * hanging)
 
 
 def broken(content: Text, width: int) -> Iterator[Text]:

@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from typing import Any
 
+from qkv.display.report import item_text
 from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment
@@ -78,7 +79,8 @@ def notice(heading: str, lines: list[str], cell_id: str = NOTICE_ID) -> Cell:
 
 def _line(item: Item) -> str:
     marks = f"{item.id}: {round(item.score, 2):g} / {round(item.max_score, 2):g}\n"
-    lines = [part for line in item.message.splitlines() for part in _wrapped(line)]
+    told = item_text(item, details=True)
+    lines = [part for line in told.splitlines() for part in _wrapped(line)]
     return marks + "".join(f"    {line}\n" for line in lines)
 
 

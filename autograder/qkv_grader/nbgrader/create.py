@@ -25,6 +25,10 @@ timezone: UTC
 # The hidden test inputs are drawn from this. Keep it from students.
 seed: {seed}
 
+# `partial` gives some marks for a near miss, and `strict` only for the rules that hold.
+# A change here grades everything again.
+marking: partial
+
 # Each 24 hours begun after the grace period costs a share of the assignment's points.
 late:
   grace: 0 minutes

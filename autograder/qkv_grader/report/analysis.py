@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from qkv.mistakes import Mistake
@@ -11,6 +12,7 @@ from qkv_grader.course import Assignment, Question
 from qkv_grader.course.editions import option_places
 from qkv_grader.course.source import grade_id, text_of
 from qkv_grader.gradebook.records import Record
+from qkv_grader.report.wording import mistakes_told
 from qkv_grader.results import total
 
 BINS = 10
@@ -104,21 +106,22 @@ def exercise_figures(assignment: Assignment, papers: Papers) -> list[ExerciseFig
                 statuses["passed"],
                 len(wrong),
                 statuses["unattempted"],
-                unexplained=sum(item.mistake is None for item in wrong),
+                unexplained=sum(not item.mistakes for item in wrong),
             )
         )
     return figures
 
 
-def mistake_figures(papers: dict[str, dict[str, Item]]) -> list[MistakeFigures]:
+def mistake_figures(
+    papers: dict[str, dict[str, Item]], known: Sequence[Mistake] = ()
+) -> list[MistakeFigures]:
     """Commonest first. A student counts once for a mistake, in however many exercises."""
     cases: dict[Mistake, list[tuple[str, str]]] = defaultdict(list)
     for student, paper in papers.items():
         for item in paper.values():
-            if item.mistake and item.status != "passed":
-                # A diagnosis opens with the mistake's two lines, wherever that was defined.
-                observed, advice, *_ = [*item.message.splitlines(), "", ""]
-                cases[Mistake(item.mistake, observed, advice)].append((student, item.id))
+            if item.status != "passed":
+                for mistake in mistakes_told(item, known):
+                    cases[mistake].append((student, item.id))
     figures = [
         MistakeFigures(
             mistake,

@@ -15,6 +15,7 @@ from qkv_grader.gradebook.scores import on_one_scale
 from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
 from qkv_grader.report.rendering import render
+from qkv_grader.report.wording import known_mistakes, needs_lookup
 from qkv_grader.writing import write_whole
 
 REPORT_FILE = "report.html"
@@ -93,11 +94,13 @@ def read_chapter(course: Course, assignment_id: str) -> Chapter:
     max_score, scores = on_one_scale(records)
     exercises = analysis.exercise_figures(assignment, list(papers.values()))
     questions = [analysis.question_figures(q, list(papers.values())) for q in assignment.questions]
+    items = (item for paper in papers.values() for item in paper.values())
+    known = known_mistakes(course, assignment_id) if any(map(needs_lookup, items)) else []
     topics = [Topic(one.answered - one.right, question=one) for one in questions]
     for exercise in exercises:
         name = exercise.name
         alone = {student: {name: paper[name]} for student, paper in papers.items() if name in paper}
-        commonest = tuple(analysis.mistake_figures(alone)[:2])
+        commonest = tuple(analysis.mistake_figures(alone, known)[:2])
         topics.append(Topic(exercise.wrong + exercise.unattempted, exercise, commonest))
     topics = [one for one in topics if one.students >= max(1, WORTH_TEACHING * len(papers))]
     return Chapter(
@@ -110,7 +113,7 @@ def read_chapter(course: Course, assignment_id: str) -> Chapter:
         scores=scores,
         dropped=records[0].dropped,
         exercises=exercises,
-        mistakes=analysis.mistake_figures(papers),
+        mistakes=analysis.mistake_figures(papers, known),
         questions=questions,
         topics=sorted(topics, key=lambda one: (-one.students, not one.exercise))[:MOST_TOPICS],
         concerns=find_concerns(course, assignment_id, records),

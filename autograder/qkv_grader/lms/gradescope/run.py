@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from qkv.display.report import item_text
 from qkv.language import tr, use_language
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course
@@ -49,7 +50,11 @@ def try_solutions(root: Path) -> None:
     source = course.assignment(assignment_id).path
     result = _grade(course, Job(assignment_id, source.name, source.read_bytes()))
     if not result.passed:
-        causes = [f"{item.id}: {item.message}" for item in result.items if item.status != "passed"]
+        causes = [
+            f"{item.id}: {item_text(item, details=True)}"
+            for item in result.items
+            if item.status != "passed"
+        ]
         raise UserError("\n".join(["The solutions do not pass here.", result.message, *causes]))
     print(f"The solutions of {assignment_id} get {result.score:g} of {result.max_score:g}.")
 
@@ -102,12 +107,13 @@ def _graded(
 
 def _test(assignment: Assignment, item: Item) -> dict[str, Any]:
     is_question = any(question.id == item.id for question in assignment.questions)
+    told = message_for_student(assignment, item)
     return {
         "name": item.id,
         "score": item.score,
         "max_score": item.max_score,
         "status": "passed" if item.status == "passed" else "failed",
-        "output": message_for_student(assignment, item),
+        "output": item_text(item, details=True) if told == item.message else told,
         # Students may submit again and again, so an instant verdict would give the key away.
         "visibility": "after_published" if is_question else "visible",
     }
