@@ -88,6 +88,8 @@ def _wrong_form(got: Any, expected: Any) -> str:
 
 
 def _numeric_difference(got: np.ndarray, expected: np.ndarray, case: Call) -> str | None:
+    if got.dtype == expected.dtype and got.tobytes() == expected.tobytes():
+        return None
     kind, wanted = got.dtype.kind, expected.dtype.kind
     complex_for_real = kind == "c" and wanted != "c"
     if complex_for_real or (expected.ndim and (kind == "b") != (wanted == "b")):

@@ -1,6 +1,7 @@
 """A worker process. The order matters: warm up, fork the server, and only then load secrets."""
 
 import contextlib
+import gc
 import json
 import os
 import shutil
@@ -25,11 +26,15 @@ def main() -> None:
         with contextlib.suppress(Disconnected):
             order = json.loads(channel.receive_bytes())
             settings = Settings(**order["settings"], scratch=os.path.realpath(scratch))
+            # Imports leave little garbage, and looking for it takes a tenth of their time.
+            gc.disable()
             warm_up(settings.imports)
             launcher = Launcher(settings, channel)
 
             from qkv_grader.engine.judge import serve_jobs
 
+            gc.freeze()
+            gc.enable()
             try:
                 serve_jobs(channel, launcher, Path(order["course"]), order["assignments"])
             except UserError as error:

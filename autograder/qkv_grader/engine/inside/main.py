@@ -23,6 +23,7 @@ def serve_forks(control: socket.socket, settings: Settings) -> NoReturn:
     sandbox = Sandbox(settings)
     # The collector would otherwise touch, and so copy, every page in each child.
     gc.freeze()
+    gc.enable()
     with contextlib.suppress(OSError):
         while pipes := socket.recv_fds(control, 1, 2)[1]:
             if (pid := os.fork()) == 0:
