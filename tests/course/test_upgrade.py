@@ -113,7 +113,7 @@ def test_the_copy_grades_until_the_upgrade_is_applied(older):
 def test_an_instructors_edits_are_never_overwritten(older, capsys):
     folder = older.lesson(ID).folder
     replace_in(older, "rules.py", "import numpy", "# Mine.\nimport numpy")
-    replace_in(older, "causes.py", "Ordinary", "Usual")
+    replace_in(older, "causes.py", "goes wrong", "fails")
     (folder / "mistakes_causal.py").unlink()
     append_to(older, "softmax", "\n# Mine too.")
     older = edit_source(

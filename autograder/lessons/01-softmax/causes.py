@@ -1,60 +1,59 @@
-"""What to say when a later rule breaks in a way that matches no catalogued answer."""
+"""What to say when a rule breaks in a way that matches no catalogued answer."""
 
 from qkv_grader.authoring import Mistake
 
 OTHER_SHAPES = Mistake(
     "fails-on-other-shapes",
-    "Ordinary matrices work, but input with another number of axes, or an axis of length 1, does "
-    "not.",
-    "Look for an axis number counted from the front, and for a loop, an index or a transpose that "
-    "assumes two axes. `squeeze` removes every axis of length 1.",
+    "Your answer goes wrong for some numbers of axes, or for an axis of length 1.",
+    "Print the shape after each step. No step may assume two axes, or drop an axis just because "
+    "its length is 1.",
 )
 OTHER_AXIS = Mistake(
     "fails-on-other-axis",
-    "The default axis works, but some other values of `axis` do not.",
+    "Your answer goes wrong for some values of `axis`.",
     "Every step must follow the `axis` argument. If you move that axis, move it back at the end.",
 )
 EXTREME_SCORES = Mistake(
     "fails-on-extreme-scores",
-    "Ordinary scores work, but very large or very negative ones do not.",
+    "Your answer goes wrong for very large or very negative scores.",
     "Print what goes into the exponential. In each row, its largest entry should be exactly 0, "
     "with the gaps between the scores unchanged.",
 )
 INTEGERS = Mistake(
     "fails-on-integers",
-    "Float input works, but integer input does not.",
+    "Your answer goes wrong for integer input.",
     "Look for a step that keeps the input's dtype, or that accepts floats only.",
 )
 EXTREME_SIZES = Mistake(
     "fails-on-extreme-sizes",
-    "Ordinary input works, but an axis of length 1 or a very large score does not.",
-    "Look for `squeeze`, for clipping, and for a cast to a smaller dtype.",
+    "Your answer goes wrong for an axis of length 1, or for a very large score.",
+    "Check that every axis survives, and that no step limits the scores or lowers their precision.",
 )
 FEWER_QUERIES = Mistake(
     "fails-with-fewer-queries",
-    "Square masks are right, but masks with fewer queries than keys are not.",
+    "Your mask goes wrong when there are fewer queries than keys.",
     "Draw the mask for 2 queries and 5 keys on paper. Its last row allows every key.",
 )
 MASK_SHAPES = Mistake(
     "fails-on-mask-shapes",
-    "A matrix with a mask of its own shape works, but some other shapes do not.",
-    "Look for a loop, an index or an axis number that assumes two axes. `np.broadcast_to` can "
-    "expand the mask to the scores' shape first.",
+    "Your answer goes wrong for some shapes of the scores or of the mask.",
+    "No step may assume two axes, or a mask of the scores' own shape. `np.broadcast_to` can "
+    "expand the mask first.",
 )
 EMPTY_ROWS = Mistake(
     "fails-on-blocked-rows",
-    "Your answer works until some row has nothing allowed.",
+    "Your answer goes wrong when a row has nothing allowed.",
     "Find such rows from the mask, one by one. Give them zeros, and leave the other rows alone.",
 )
 EXTREME_MASKED_SCORES = Mistake(
     "fails-on-extreme-masked-scores",
-    "Ordinary scores work under a mask, but very large or very negative ones do not.",
-    "A blocked score must reach neither the maximum nor the exponential. Print what goes into the "
-    "exponential: the largest entry of a row with an allowed key should be exactly 0.",
+    "Your answer goes wrong for very large or very negative scores under a mask.",
+    "Keep blocked scores out of the maximum and the exponential. After the shift, a row's largest "
+    "allowed score should be exactly 0.",
 )
 SMALL_WEIGHTS = Mistake(
     "fails-on-small-weights",
-    "Ordinary weights work, but weights that are 0 or very small do not.",
+    "Your answer goes wrong for weights that are 0 or very small.",
     "Keep the zeros away from the logarithm, make their terms 0, and leave every other weight as "
     "it is.",
 )

@@ -24,16 +24,15 @@ edits.wrong(
 )
 edits.wrong(
     "wrong-query-offset",
-    "Square masks are right, but with fewer queries than keys the edge of the allowed region "
-    "is misplaced.",
-    "Work out the position of query 0 for 2 queries and 5 keys. Check the order of your "
-    "subtraction, and any index that you count from the end.",
+    "With fewer queries than keys, the edge of the allowed region is misplaced.",
+    "Work out on paper where query 0 stands for 2 queries and 5 keys, and compare that with your "
+    "mask.",
     offset_negated={"n_key - n_query": "n_query - n_key"},
     offset_at_most_one={"n_key - n_query": "min(1, n_key - n_query)"},
 )
 edits.wrong(
     "inverted-mask",
-    "Your mask is True for the later positions, where a query must not look, and False elsewhere.",
+    "Your mask is inverted: it marks where a query must not look.",
     'In this course True means "may attend". Some libraries use the opposite convention.',
     inverted={"<=": ">"},
     inverted_without_offset={"<=": ">", "+ offset": ""},
@@ -61,8 +60,8 @@ edits.wrong(
 )
 edits.wrong(
     "sees-next-token",
-    "Each of your queries sees one position into the future.",
-    "The last key that a query may see is its own position. Your edge is off by one.",
+    "The edge of your mask lies one key too far to the right.",
+    "The last key that a query may see is its own position.",
     one_too_far={"+ offset": "+ offset + 1"},
     one_too_far_without_offset={"+ offset": "+ 1"},
     one_too_far_in_floats={"keys <= queries": "1.0 * (keys <= queries + 1)"},
@@ -75,27 +74,27 @@ edits.wrong(
 )
 edits.wrong(
     "mask-allows-everything",
-    "Every entry of your mask is True.",
-    "Check that the later positions are ever set to False, and that you return that result. "
-    "`[[False] * n] * m` repeats one and the same row, so writing to one row writes to all.",
+    "Your mask blocks nothing.",
+    "Check that the later positions are ever blocked, that each row is stored separately, and "
+    "that you return that result.",
     nothing_blocked={"keys <= queries": "np.ones((n_query, n_key), dtype=bool)"},
 )
 edits.wrong(
     "only-first-row",
-    "The first row of your mask is right, and the other rows allow nothing.",
-    "Check whether `return` is indented inside the loop.",
+    "The rows of your mask after the first allow nothing.",
+    "Check that every row is filled in before the function returns.",
     returned_inside_loop={"keys <= queries": "(keys <= queries) & (queries == offset)"},
 )
 edits.wrong(
     "sees-only-itself",
-    "Each of your queries sees its own position and nothing before it.",
+    "Your mask allows one diagonal line, and none of the keys before it.",
     "The earlier positions are allowed too. The rule is an inequality, not an equality.",
     diagonal={"<=": "=="},
 )
 edits.wrong(
     "mask-not-boolean",
     "Your mask holds the numbers 0 and 1 instead of False and True.",
-    "NumPy treats numbers differently from booleans in indexing and under `~`. Give the array "
+    "NumPy does not treat numbers as it treats booleans when it applies a mask. Give the array "
     "the dtype `bool`.",
     in_floats={"keys <= queries": "1.0 * (keys <= queries)"},
 )
@@ -110,7 +109,7 @@ edits.wrong(
 )
 edits.wrong(
     "mask-shape",
-    "Square masks are right, but otherwise your mask does not have the shape (n_query, n_key).",
+    "With fewer queries than keys, your mask does not have the shape (n_query, n_key).",
     "It needs a row for each query and a column for each key. Check where each of the two "
     "sizes goes.",
     square_of_keys={"arange(n_query)": "arange(n_key)", "+ offset": ""},

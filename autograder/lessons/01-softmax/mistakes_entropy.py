@@ -17,9 +17,9 @@ edits = edits_of(row_entropy)
 
 edits.wrong(
     "log-of-zero",
-    "A row that contains a weight of 0 gives nan.",
-    "The logarithm of 0 is -inf, and 0 times -inf is nan. Keep the zeros away from the "
-    "logarithm. In float32, a guard as small as 1e-300 is itself 0.",
+    "A weight of 0 reaches the logarithm, which turns its term into nan.",
+    "ln 0 is -inf, and 0 times -inf is nan. Keep the zeros away from the logarithm, in a way that "
+    "also holds in float32.",
     unguarded={"log(safe)": "log(p)"},
     unguarded_on_second_axis={"log(safe)": "log(p)", "axis=-1": "axis=1"},
     guard_lost_in_float32={"np.where(p > 0, p, 1)": "p + 1e-300"},
@@ -43,7 +43,7 @@ edits.wrong(
 )
 edits.wrong(
     "entropy-sign",
-    "Your entropies have the right size but are negative.",
+    "The sign of your entropy is reversed.",
     "The logarithm of a weight is at most 0. Look at the front of the formula.",
     no_minus={"-p": "p"},
 )
@@ -58,8 +58,7 @@ edits.wrong(
 edits.wrong(
     "entropy-one-number",
     "You return one number for the whole array instead of one for each row.",
-    "Add up along the last axis only. Selecting entries with a boolean index also loses the "
-    "rows, because it flattens the array.",
+    "Add up along the last axis only, and keep the rows apart in every step before that.",
     grand_total={"sum(axis=-1)": "sum()"},
     mean_of_rows={"sum(axis=-1)": "sum(axis=-1).mean()"},
 )
@@ -90,8 +89,7 @@ edits.wrong(
 )
 edits.wrong(
     "entropy-epsilon",
-    "Your entropy is slightly off, as if small weights were raised, dropped or given a small "
-    "extra amount.",
+    "Small weights are altered, as if they were raised, dropped or given a little extra.",
     "Only a weight of exactly 0 needs special treatment. Leave every other weight as it is.",
     thousandth_added={"np.where(p > 0, p, 1)": "p + 1e-3"},
     ten_thousandth_added={"np.where(p > 0, p, 1)": "p + 1e-4"},
@@ -105,14 +103,14 @@ edits.wrong(
 )
 edits.wrong(
     "zero-weight-counts",
-    "Each weight of 0 changes your entropy by 1.",
+    "A weight of 0 gets a term that is not 0.",
     "A stand-in of 1 belongs inside the logarithm, where it gives 0. The term itself must be 0.",
     term_replaced_by_one={"-p * np.log(safe)": "-np.where(p > 0, p * np.log(safe), 1)"},
 )
 edits.wrong(
     "entropy-renormalised",
-    "A row of zeros gives nan, although other rows with zeros work.",
-    "Dividing such a row by its total is 0 / 0. The weights need no normalising.",
+    "A row of zeros gives nan, as happens when each row is divided by its total.",
+    "For such a row that is 0 / 0. The weights need no normalising.",
     divided_by_total={"np.asarray(weights)": "weights / weights.sum(axis=-1, keepdims=True)"},
 )
 edits.wrong(EXTRA_AXIS, axis_kept={"axis=-1": "axis=-1, keepdims=True"})

@@ -49,8 +49,8 @@ infinite = edits_of(masked_softmax)
 
 infinite.wrong(
     "inverted-mask",
-    "You give the weight to the positions where the mask is False.",
-    'In this course True means "may attend". Check which side of your condition keeps the score.',
+    "You read the mask the wrong way round, and block the positions where it is True.",
+    'In this course True means "may attend". Check which entries keep their score.',
     inverted={"where(mask": "where(~mask"},
     minus_infinity={"scores, -np.inf": "-np.inf, scores", "np.where(mask, weights, 0)": "weights"},
     minus_a_billion={"scores, -np.inf": "-1e9, scores", "np.where(mask, weights, 0)": "weights"},
@@ -61,9 +61,9 @@ infinite.wrong(
 )
 infinite.wrong(
     "mask-not-broadcast",
-    "A mask of the scores' own shape works, but a smaller one that should broadcast does not.",
-    "Indexing with a boolean array does not broadcast it. Use an operation that does, or "
-    "expand the mask first with `np.broadcast_to`.",
+    "A mask that is smaller than the scores is not broadcast to their shape.",
+    "Apply the mask with an operation that broadcasts, as `np.where` does, or expand it first "
+    "with `np.broadcast_to`.",
     scores_indexed_by_mask={"np.where(mask, scores": "assign(scores, mask"},
     rows_indexed_by_mask={
         "return np.where(mask, weights, 0)": "weights[~mask.any(axis=-1)] = 0\nreturn weights"
@@ -71,14 +71,13 @@ infinite.wrong(
 )
 infinite.wrong(
     "masked-fixed-axis",
-    "The rows of a matrix work, but scores with one axis or with batch axes are normalised "
-    "along the wrong axis.",
+    "You normalise along axis 1, which is not always the last axis.",
     "The keys are always on the last axis. Count it from the end.",
     second_axis={"axis=-1": "axis=1"},
 )
 infinite.wrong(
     "masked-wrong-total",
-    "Your weights sum to 1 down the columns or over the whole array, not along each row.",
+    "You normalise down the columns or over the whole array, not along each row.",
     "Each query shares its weight among the keys, which lie along the last axis.",
     first_axis={"axis=-1": "axis=0"},
     every_axis={"axis=-1": "axis=None"},
@@ -86,9 +85,8 @@ infinite.wrong(
 infinite.wrong(
     "allowed-rows-lost",
     "Even ordinary rows with allowed keys come out as nan, or as all zeros.",
-    "Print the scores that go into the softmax. 0 times infinity is nan, and a score of +inf "
-    "gives nan too. If the scores are fine, check which rows you treat as having nothing "
-    "allowed.",
+    "Print the scores that go into the softmax: 0 times infinity is nan. Then check which rows "
+    "you treat as having nothing allowed.",
     infinity_multiplied={
         "np.where(mask, scores, -np.inf)": "scores + ~mask * -np.inf",
         "np.where(mask, weights, 0)": "weights",
@@ -101,10 +99,8 @@ infinite.wrong(
 )
 infinite.wrong(
     "row-flags-on-columns",
-    "What you work out for each row, such as whether it has an allowed key, is applied to the "
-    "columns, or does not broadcast.",
-    "Print the shape after each `any`, `max` or `sum`. It needs an axis of length 1 where the "
-    "keys were.",
+    "A value that you work out for each row lines up with the columns instead.",
+    "Print the shape of each such value. It needs an axis of length 1 where the keys were.",
     flags_without_keepdims={"mask, weights": "mask.any(axis=-1), weights"},
     total_without_keepdims={
         "sum(axis=-1, keepdims=True)": "sum(axis=-1)",
@@ -120,8 +116,8 @@ infinite.wrong(
 infinite.wrong(
     "zero-score-blocked",
     "An allowed key whose score is exactly 0 is treated as blocked.",
-    "After multiplying by the mask, a real 0 and a blocked score look the same. Decide from "
-    "the mask itself.",
+    "A score cannot tell you whether its key is blocked, since 0 is an ordinary score. Decide "
+    "from the mask itself.",
     zeros_replaced={"where(mask": "where(scores * mask != 0"},
 )
 infinite.wrong(
@@ -136,7 +132,7 @@ finite = edits_of(by_finite_fill)
 
 finite.wrong(
     "blocked-row-attends",
-    "A row with nothing allowed still gets weights that sum to 1.",
+    "A row with nothing allowed still gets weight.",
     "A softmax always hands out a total of 1, however negative you make the scores. Such a row "
     "has to be set to 0 by a step of its own.",
     a_billion={"* mask": ""},
@@ -169,19 +165,19 @@ finite.wrong(
 )
 finite.wrong(
     "mask-after-softmax",
-    "Blocked weights are 0, but the allowed ones sum to less than 1.",
-    "The blocked keys were still counted in the total. The order is scores, scale, mask, softmax.",
+    "You mask after the softmax, when the blocked keys have already taken their share.",
+    "Blocked keys must not count in a row's total. The order is scores, scale, mask, softmax.",
     weights_multiplied={"row_softmax(filled)": "row_softmax(scores)"},
 )
 finite.wrong(
     "mask-ignored",
-    "Your weights are the softmax of all the scores, as if there were no mask.",
+    "The mask has no effect on your weights.",
     "Check that the masked scores, and not the original ones, go into the softmax.",
     unmasked={"row_softmax(filled)": "row_softmax(scores)", "* mask": ""},
 )
 finite.wrong(
     "mask-added-as-numbers",
-    "The mask is added to the scores as 0 and 1, so blocked keys keep most of their weight.",
+    "The mask is added to the scores as 0 and 1, which blocks nothing.",
     "The mask holds booleans, not amounts to add. Use it to choose between a score and a "
     "replacement.",
     added={"np.where(mask, scores, -1e9)": "scores + mask", "* mask": ""},
@@ -189,8 +185,8 @@ finite.wrong(
 finite.wrong(
     "allowed-scores-flattened",
     "All the allowed scores of the array go into one flat softmax.",
-    "`scores[mask]` drops the blocked entries and the rows with them. Keep every entry in its "
-    "place, and replace the blocked ones.",
+    "Picking out the allowed entries loses the rows. Keep every entry in its place, and replace "
+    "the blocked ones.",
     allowed_scores_selected={"np.where(mask, scores, -1e9)": "scores[mask]", "* mask": ""},
 )
 
@@ -232,7 +228,7 @@ guarded.wrong(
 )
 guarded.wrong(
     "masked-padded-total",
-    "Your rows sum to slightly less than 1, as if a small number were added to the total.",
+    "You divide by slightly more than a row's total, as if a small number were added to it.",
     "Only a row with nothing allowed has a total of 0. Guard that row, and leave the others alone.",
     guard_too_large={"np.where(total == 0, 1, total)": "total + 1e-5"},
 )

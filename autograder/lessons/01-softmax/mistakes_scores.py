@@ -25,7 +25,7 @@ edits = edits_of(scaled_scores)
 
 edits.wrong(
     "no-scaling",
-    "You return the dot products without scaling them.",
+    "You do not scale the dot products.",
     "Step 2 is missing. Look at what the formula divides by.",
     unscaled={"products / d_k**0.5": "products"},
 )
@@ -58,10 +58,9 @@ edits.wrong(
 )
 edits.wrong(
     "inexact-scale",
-    "Your scaling is right only for some widths or values: something is rounded, halved or "
-    "fixed in the code.",
-    "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
-    "and then a division by 2.",
+    "Something in your scaling is rounded, halved or fixed in the code.",
+    "Divide exactly, by the square root of the input's own width. Try a width of 3 by hand, and "
+    "mind that a power binds tighter than a division.",
     floor_division={"products /": "products //"},
     whole_root={"d_k**0.5": "int(d_k**0.5)"},
     power_before_half={"d_k**0.5": "d_k ** 1/2"},
@@ -71,25 +70,24 @@ edits.wrong(
 )
 edits.wrong(
     "transposes-batch-axes",
-    "Plain matrices work, but with batch axes the keys' axes end up in the wrong order.",
-    "`.T` and a bare `transpose` reverse every axis, and axes 0 and 1 are the tokens and "
-    "features only in a plain matrix. Exchange just the last two.",
+    "With batch axes, the keys' axes end up in the wrong order.",
+    "The tokens and the features are the last two axes, whatever comes first. Exchange just those "
+    "two, as `swapaxes` can.",
     all_axes_reversed={"K.swapaxes(-1, -2)": "K.T"},
     all_axes_reversed_with_dot={"Q @ K.swapaxes(-1, -2)": "np.dot(Q, K.T)"},
     first_axes_swapped={"swapaxes(-1, -2)": "swapaxes(0, 1)"},
 )
 edits.wrong(
     "dot-mixes-batches",
-    "With batch axes your result has extra axes: every batch entry is scored against every other.",
-    "`np.dot` and `np.inner` do not carry batch axes along. The `@` operator does.",
+    "With batch axes, every batch entry is scored against every other.",
+    "Use a product that carries batch axes along, as the `@` operator does.",
     with_dot={"Q @ K.swapaxes(-1, -2)": "np.dot(Q, K.swapaxes(-1, -2))"},
 )
 edits.wrong(
     "fixed-number-of-axes",
-    "Your function works only for a particular number of axes.",
-    "There may be no batch axis, or several. Count axes from the end, or use `...` in place of "
-    "named batch axes. NumPy's `transpose` needs every axis listed, while `swapaxes` takes "
-    "two.",
+    "Your function assumes a particular number of axes.",
+    "There may be no batch axis, or several. Count axes from the end. `swapaxes` exchanges two "
+    "without naming the others.",
     one_batch_axis={"swapaxes(-1, -2)": "transpose(0, 2, 1)"},
     one_batch_axis_or_none={"K.swapaxes(-1, -2)": "(K.T if K.ndim == 2 else K.transpose(0, 2, 1))"},
     einsum_with_one_batch_axis={"Q @ K.swapaxes(-1, -2)": "np.einsum('bqd,bkd->bqk', Q, K)"},
@@ -101,9 +99,8 @@ edits.wrong(
 edits.wrong(
     "keys-not-transposed",
     "Your product does not pair each query's features with each key's features.",
-    "Tokens are rows in both Q and K, so the keys have to become columns. A reshape cannot do "
-    "that. Nor can NumPy's `transpose(-2, -1)`, which lists the axes in the order that they "
-    "already have.",
+    "Tokens are rows in both Q and K, so the keys have to become columns. Print your second "
+    "factor: is each key a column of it?",
     untransposed={"K.swapaxes(-1, -2)": "K"},
     queries_transposed={"Q @ K.swapaxes(-1, -2)": "Q.swapaxes(-1, -2) @ K"},
     reshaped={"swapaxes(-1, -2)": "reshape(*K.shape[:-2], d_k, -1)"},
@@ -111,7 +108,7 @@ edits.wrong(
 edits.wrong(
     "elementwise-product",
     "You multiply Q and K entry by entry, which does not pair every query with every key.",
-    "Every query needs a score for every key. `*` is not the matrix product.",
+    "Every query needs a score for every key. That takes a matrix product.",
     entry_by_entry={"Q @ K.swapaxes(-1, -2)": "Q * K"},
     entry_by_entry_with_transpose={"Q @ K": "Q * K"},
     row_by_row={"Q @ K.swapaxes(-1, -2)": "(Q * K).sum(axis=-1)"},

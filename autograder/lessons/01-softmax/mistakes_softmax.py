@@ -19,22 +19,20 @@ def softmax(x: np.ndarray, axis: int = -1) -> np.ndarray:
 # Answers to `masked_softmax` make these two as well.
 NO_MAX_SHIFT = Mistake(
     "no-max-shift",
-    "Ordinary scores work, but very large or very negative ones give nan or wrong weights: the "
-    "exponentials leave the range of a float.",
+    "Extreme scores overflow or underflow: a row is not always shifted by its maximum before exp.",
     "Subtracting one number from a whole row changes none of its weights. Which number makes the "
     "row's largest exponential exactly 1?",
 )
 GLOBAL_MAX = Mistake(
     "global-max-shift",
-    "A row that lies far below the other rows loses its weights, as happens when one maximum is "
-    "subtracted from the whole array.",
+    "A row far below the others loses its weights, as when one maximum shifts the whole array.",
     "All of that row's exponentials round to 0. Give each row a shift of its own.",
 )
 MATRIX_ONLY = Mistake(
     "matrix-only",
-    "The rows of a matrix work, but other numbers of axes, or another `axis`, do not.",
-    "Look for `[:, None]`, a reshape or a loop over rows that assumes two axes. NumPy's reductions "
-    "can keep the reduced axis in place for you.",
+    "Your function assumes a matrix, or that the softmax runs along its rows.",
+    "There may be any number of axes, and `axis` may name any of them. NumPy's reductions can "
+    "keep the reduced axis in place for you.",
 )
 
 edits = edits_of(softmax)
@@ -69,14 +67,14 @@ edits.wrong(
 )
 edits.wrong(
     "normalises-whole-array",
-    "Your weights sum to 1 over the whole array, not along each row.",
-    "Without an `axis`, a NumPy sum adds up everything. Each row needs its own total.",
+    "You normalise over the whole array, not along each row.",
+    "Each row needs its own total. Check that `axis` reaches the step that adds up.",
     no_axis={"(axis, keepdims=True)": "()"},
     total_without_axis={"sum(axis, keepdims=True)": "sum()"},
 )
 edits.wrong(
     "normalises-columns",
-    "Your weights sum to 1 down the columns.",
+    "You normalise down the columns, not along each row.",
     "By default softmax runs along the last axis, so that each row sums to 1. Check the "
     "default of `axis`, and the axis that you pass on.",
     always_first_axis={"axis, keepdims": "0, keepdims"},
@@ -85,14 +83,14 @@ edits.wrong(
 )
 edits.wrong(
     "shift-along-columns",
-    "Your rows sum to 1, but each column was shifted by a different amount.",
+    "You shift each column by its own amount, which changes the gaps within a row.",
     "A shift is harmless only if it is the same for a whole row. Take the maximum along the "
     "same axis as the total.",
     maximum_down_the_columns={"max(axis": "max(0"},
 )
 edits.wrong(
     "fixed-axis",
-    "Your function works along one fixed axis in at least one step, whichever axis is asked for.",
+    "At least one step runs along a fixed axis, whichever axis is asked for.",
     "Both the maximum and the total must follow the `axis` argument. Look for an axis number "
     "written into the code.",
     always_last_axis={"axis, keepdims": "-1, keepdims"},
@@ -102,8 +100,7 @@ edits.wrong(
 )
 edits.wrong(
     "no-keepdims",
-    "A row's maximum or total is applied to a column: square input gives wrong weights, and "
-    "other shapes do not broadcast.",
+    "A row's maximum or total lines up with the columns instead of the rows.",
     "Print the shape of the maximum and of the total. Each needs to keep an axis of length 1 "
     "where the reduced axis was.",
     neither_kept={", keepdims=True": ""},
@@ -119,22 +116,21 @@ edits.wrong(
 )
 edits.wrong(
     "no-exponential",
-    "You divide the scores by their total without exponentiating them.",
+    "You do not exponentiate the scores.",
     "Scores can be negative, and can sum to 0. What does the formula do to each score first?",
     share_of_scores={"np.exp(shifted)": "x"},
     share_of_shifted_scores={"np.exp(shifted)": "shifted"},
 )
 edits.wrong(
     "not-normalised",
-    "You return exponentials that are not divided by their total, so the rows do not sum to 1.",
+    "You do not divide the exponentials by their total.",
     "The last step divides each row by its own total.",
     shifted_powers={"powers / total": "powers"},
     bare_powers={"x - largest": "x", "powers / total": "powers"},
 )
 edits.wrong(
     "mismatched-total",
-    "Your rows do not sum to 1: you divide by something other than the total of the "
-    "exponentials on top.",
+    "You divide the exponentials by something other than their own total.",
     "Compute the shifted exponentials once, and use that same array above and below the line.",
     shifted_on_top_only={"powers.sum": "np.exp(x).sum"},
     shifted_below_only={"powers / total": "np.exp(x) / total"},
@@ -146,7 +142,7 @@ edits.wrong(
 edits.wrong(
     "shift-after-exponential",
     "You subtract the maximum after the exponential, which changes the weights.",
-    "The shift belongs to the scores. Check where the bracket of `np.exp` closes.",
+    "The shift belongs to the scores, so it goes inside the exponential.",
     bracket_closed_early={"np.exp(shifted)": "np.exp(x) - largest"},
 )
 edits.wrong(
@@ -157,8 +153,8 @@ edits.wrong(
 )
 edits.wrong(
     "reversed-scores",
-    "Your smallest score gets the largest weight.",
-    "A sign is reversed inside the exponential. Check what is subtracted from what.",
+    "You reverse the order of the scores, which favours the smallest.",
+    "Check the sign of what goes into the exponential, and what is subtracted from what.",
     reversed_subtraction={"x - largest": "largest - x"},
 )
 edits.wrong(
@@ -169,7 +165,7 @@ edits.wrong(
 )
 edits.wrong(
     "rescaled-scores",
-    "Your rows sum to 1, but the gaps between the scores were stretched or shrunk on the way.",
+    "The gaps between the scores are stretched or shrunk on the way.",
     "Only subtracting a number from a row leaves its weights unchanged. Dividing the scores "
     "does not, and nor does a base other than e.",
     divided_by_maximum={"x - largest": "x / largest"},
@@ -179,15 +175,16 @@ edits.wrong(
 )
 edits.wrong(
     "padded-total",
-    "Your rows sum to slightly less than 1, as if a small number were added to the total.",
-    "After the shift, the total is at least 1, so the division needs no guard.",
+    "You divide by slightly more than a row's total, as if a small number were added to it.",
+    "Once a row is shifted by its maximum, its total is at least 1, so the division needs no "
+    "guard.",
     guard_too_large={"/ total": "/ (total + 1e-5)"},
 )
 edits.wrong(
     "keeps-integer-dtype",
-    "Float input works, but for integer input the weights are forced into an integer array.",
-    "Look for `zeros_like`, `astype(x.dtype)` or an in-place step on a copy of `x`. Each keeps "
-    "the input's dtype.",
+    "For integer input, the weights are forced into an integer array.",
+    "Weights are fractions. Print the dtype after each step, and find the one that keeps the "
+    "input's.",
     cast_back={"powers / total": "(powers / total).astype(x.dtype)"},
     exponential_in_place={"np.exp(shifted)": "np.exp(shifted, out=shifted)"},
 )

@@ -1,32 +1,33 @@
-"""What to say when a later rule breaks in a way that matches no catalogued answer."""
+"""What to say when a rule breaks in a way that matches no catalogued answer."""
 
 from qkv_grader.authoring import Mistake
 
 EXTREME_SIZES = Mistake(
     "gram-fails-on-extremes",
-    "Ordinary tokens work, but a single token, a single feature or a very large score does not.",
-    "`squeeze` removes axes that the result needs. Nothing has to be clipped or cast either.",
+    "Your answer goes wrong for a single token, a single feature or a very large score.",
+    "Check that every axis survives, and that no step limits the scores or lowers their precision.",
 )
 NO_GAP = Mistake(
     "fails-without-a-gap",
-    "Asymmetric matrices work, but a symmetric one, or one with a single entry, does not.",
-    "The largest gap is then 0. Check your starting value, and whether you take the maximum of an "
-    "empty selection.",
+    "Your answer goes wrong for a symmetric matrix, or for one with a single entry.",
+    "The largest gap is then 0. Follow your code by hand for a 1 × 1 matrix, and for a symmetric "
+    "2 × 2 one.",
 )
 MAGNITUDES = Mistake(
     "fails-on-magnitudes",
-    "Ordinary entries work, but huge or tiny ones do not.",
-    "Look for rounding, a threshold, a starting value other than 0, or a cast to another dtype.",
+    "Your answer goes wrong for huge or tiny entries.",
+    "A gap counts in full, whatever its size. Check that no step rounds it, limits it or lowers "
+    "its precision.",
 )
 WRONG_LIMIT = Mistake(
     "wrong-limit",
-    "Clear cases are right, but some matrices with a small gap or tiny entries are misjudged.",
+    "Some matrices with a small gap or tiny entries are misjudged.",
     "Print both sides of the inequality. The limit is one number, `rtol` times the largest "
     "absolute entry, with nothing added. Check the default of `rtol` too.",
 )
 OTHER_RTOL = Mistake(
     "fails-on-other-rtol",
-    "The default tolerance works, but some other values of `rtol` do not.",
+    "Your answer goes wrong for some values of `rtol`.",
     "Use the argument as it is given, even when it is 0, and add nothing to the limit.",
 )
 BOUNDARY = Mistake(
@@ -37,11 +38,11 @@ BOUNDARY = Mistake(
 NOT_SQUARE = Mistake(
     "square-not-checked",
     "A matrix that is not square raises an error, passes or gets no answer.",
-    "It should give False. Compare the two sizes before you subtract, and return instead of "
-    "raising. A single row broadcasts against its transpose, so you cannot rely on an error.",
+    "It should give False, so compare the two sizes first. A single row broadcasts against its "
+    "transpose, so you cannot rely on an error.",
 )
 MASKED_WEIGHTS = Mistake(
     "fails-on-masked-weights",
-    "Ordinary weights work, but those with zeros, equal entries or a blocked row do not.",
+    "Your answer goes wrong for weights with zeros, equal entries or a blocked row.",
     "Choose the entries by their position, not by their value, and do not rely on a row's total.",
 )

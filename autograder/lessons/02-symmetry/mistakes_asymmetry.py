@@ -52,7 +52,7 @@ gap.wrong(
 )
 gap.wrong(
     "rescaled-gap",
-    "You return the largest gap halved, squared or divided by the size of the matrix's entries.",
+    "Your gap is halved, squared or divided by the size of the matrix's entries.",
     "The asymmetry is the gap itself, in the same units as the entries.",
     halved={"gaps.max()": "gaps.max() / 2"},
     squared={"gaps.max()": "gaps.max() ** 2"},
@@ -72,8 +72,8 @@ gap.wrong(
 gap.wrong(
     "asymmetry-always-zero",
     "You get 0 even for matrices that are far from symmetric.",
-    "Signed differences cancel in a sum, the smallest gap is always 0, and a matrix has the "
-    "same maximum as its transpose. Form each gap first, then take the largest.",
+    "Form the gap of each mirrored pair first, as a size, and only then take the largest. Print "
+    "the gaps to see that they are not all 0.",
     maxima_subtracted={"S - S.T": "S.max() - S.T.max()"},
 )
 gap.wrong(
@@ -85,13 +85,14 @@ gap.wrong(
 gap.wrong(
     "position-for-gap",
     "You return where the largest gap is, not how large it is.",
-    "`argmax` gives an index. The exercise asks for the value there.",
+    "The exercise asks for the value of that gap, not for its index.",
     index_of_largest={"gaps.max()": "gaps.argmax()"},
 )
 gap.wrong(
     "some-pairs-skipped",
     "You look at only some of the mirrored pairs.",
-    "Check the ranges of your loops, and whether `return` is indented inside one.",
+    "The largest gap can lie in any row. Check that every pair is seen before the function "
+    "returns.",
     first_row_only={"gaps.max()": "gaps[0].max()"},
 )
 gap.wrong(
@@ -103,7 +104,7 @@ gap.wrong(
 )
 gap.wrong(
     "gap-rounded-away",
-    "Ordinary gaps are right, but a very small one comes out as 0.",
+    "A very small gap comes out as 0.",
     "Return the gap as it is, with no rounding or threshold. Tolerances belong to the next "
     "exercise.",
     eight_decimals={"gaps.max()": "round(gaps.max(), 8)"},
@@ -117,8 +118,7 @@ gap.wrong(
 )
 gap.wrong(
     "gap-lost-in-float32",
-    "A small gap between large entries is lost, as happens when float64 entries are cast to "
-    "float32.",
+    "A small gap between large entries is lost, as happens in a cast to float32.",
     "float32 keeps about seven digits. Subtract the entries in the dtype that they come in.",
     through_float32={"S - S.T": "S.astype(np.float32) - S.T.astype(np.float32)"},
 )

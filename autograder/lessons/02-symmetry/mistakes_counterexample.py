@@ -33,9 +33,9 @@ tokens.wrong(
 )
 tokens.wrong(
     "tie-with-self",
-    "One of your tokens weighs another exactly as much as itself, but none weighs another more.",
-    "A token of zeros ties with everything, so avoid those. Otherwise you are on the boundary: "
-    "which change to the other token would raise the dot product a little further?",
+    "At best, one of your tokens weighs another exactly as much as itself, never more.",
+    "A tie is not enough, and a token of zeros always ties. Which change to the other token would "
+    "raise the dot product further?",
     duplicates={"[token, rival]": "[token, token]"},
     zero_token={"[1.0, 0.0]": "[0.0, 0.0]"},
 )
@@ -50,8 +50,7 @@ tokens.wrong(
     "each-prefers-itself",
     "Each of your tokens still weighs itself highest.",
     "Compare entries within one row of the scores, not down a column. Both the lengths and the "
-    "angle between two tokens count, and random tokens with many features are nearly at right "
-    "angles.",
+    "angle between two tokens count.",
     right_angle={"[2.0, 1.0]": "[0.0, 5.0]"},
     random_tokens={"np.array([token, rival])": "np.random.default_rng(11).normal(size=(8, 32))"},
 )

@@ -17,7 +17,7 @@ PRODUCT = "X @ X.swapaxes(-1, -2)"
 
 scores.wrong(
     "no-scaling",
-    "You return the dot products without scaling them.",
+    "You do not scale the dot products.",
     "Look at what the formula divides by.",
     unscaled={"/ d**0.5": ""},
 )
@@ -46,10 +46,9 @@ scores.wrong(
 )
 scores.wrong(
     "inexact-scale",
-    "Your scaling is right only for some widths or values: something is rounded, halved or "
-    "fixed in the code.",
-    "Look for `//`, `int(...)`, a constant, or `** 1/2`, which Python reads as a power of 1 "
-    "and then a division by 2.",
+    "Something in your scaling is rounded, halved or fixed in the code.",
+    "Divide exactly, by the square root of the input's own width. Try a width of 3 by hand, and "
+    "mind that a power binds tighter than a division.",
     floor_division={"products /": "products //"},
     whole_root={"d**0.5": "int(d**0.5)"},
     power_before_half={"d**0.5": "d**1/2"},
@@ -68,9 +67,8 @@ scores.wrong(
 scores.wrong(
     "gram-not-transposed",
     "Your product does not pair one token's features with another's.",
-    "You need a matrix product, not `*`, and its second factor must hold the tokens as "
-    "columns. A reshape does not turn rows into columns, and nor does NumPy's `transpose(-2, "
-    "-1)`.",
+    "You need a matrix product whose second factor holds the tokens as columns. Print that factor "
+    "to see whether it does.",
     untransposed={PRODUCT: "X @ X"},
     entry_by_entry={PRODUCT: "X * X"},
     entry_by_entry_with_transpose={"X @": "X *"},
@@ -78,9 +76,9 @@ scores.wrong(
 )
 scores.wrong(
     "gram-batch-axes",
-    "Your function does not carry batch axes along, or needs a particular number of them.",
-    "`.T` reverses every axis, and `np.dot` pairs every batch entry with every other. Exchange "
-    "only the last two axes with `swapaxes`, counting from the end, and multiply with `@`.",
+    "Your function does not carry batch axes along, or assumes a particular number of them.",
+    "Exchange only the last two axes, as `swapaxes` can, counting from the end. The `@` operator "
+    "carries any batch axes along.",
     all_axes_reversed={PRODUCT: "X @ X.T"},
     all_axes_reversed_with_dot={PRODUCT: "np.dot(X, X.T)"},
     first_axes_swapped={PRODUCT: "X @ X.swapaxes(0, 1)"},
@@ -95,8 +93,8 @@ scores.wrong(
 )
 scores.wrong(
     "gram-diagonal-removed",
-    "The scores between different tokens are right, but your diagonal is 0.",
-    "A token scores itself too, by the same formula. Check that your loops include that pair.",
+    "You leave out the diagonal of the scores.",
+    "A token scores itself too, by the same formula.",
     other_tokens_only={"return products": "return products * (1 - np.eye(X.shape[-2]))"},
 )
 scores.wrong(

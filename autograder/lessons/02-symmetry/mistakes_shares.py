@@ -19,9 +19,9 @@ shares = edits_of(attention_shares)
 
 shares.wrong(
     "off-diagonal-count",
-    "Your diagonal mean is right, but the other weights' sum is divided by the wrong count.",
-    "Count the entries off the diagonal of a 3 × 3 matrix by hand. A diagonal that was set to "
-    "0 still counts in a mean, and `a / b * c` is not `a / (b * c)`.",
+    "You divide the sum of the weights off the diagonal by the wrong count.",
+    "Count the entries off the diagonal of a 3 × 3 matrix by hand, and compare that with what you "
+    "really divide by.",
     over_every_entry={"n * (n - 1)": "P.size"},
     over_one_row={"n * (n - 1)": "n - 1"},
     over_unordered_pairs={"n * (n - 1)": "n * (n - 1) / 2"},
@@ -31,7 +31,7 @@ shares.wrong(
 )
 shares.wrong(
     "share-of-all-others",
-    "Your second number is what a token gives all the others together.",
+    "Your share for the others is what a token gives all of them together.",
     "The exercise asks for the mean weight on one other token. How many others does each token "
     "have?",
     remainder={"off_diagonal / n_pairs": "1 - own"},
@@ -39,9 +39,9 @@ shares.wrong(
 )
 shares.wrong(
     "diagonal-included",
-    "Your second number does not leave out exactly the diagonal weights.",
-    "Take the diagonal's sum out of the total first. Subtracting `np.diag(P)` from P does not "
-    "do that: it is a vector, and broadcasts over every row.",
+    "Your mean for the other tokens does not leave out exactly the diagonal weights.",
+    "Each diagonal weight must leave the total once, and nothing else may. Print what is left for "
+    "a 2 × 2 matrix.",
     mean_of_everything={"off_diagonal / n_pairs": "P.mean()"},
     total_over_pairs={"P.sum() - np.trace(P)": "P.sum()"},
     mean_taken_from_total={"P.sum() - np.trace(P)": "P.sum() - own"},
@@ -60,15 +60,15 @@ shares.wrong(
 shares.wrong(
     "diagonal-count",
     "Your diagonal sum is divided by the size of the whole matrix.",
-    "There are only n diagonal weights, while `P.size` is n². Zeros left in the other places "
-    "still count in a mean.",
+    "There are only n diagonal weights among the n² entries. Divide by the number of weights that "
+    "went into the sum.",
     both_over_every_entry={"/ n": "/ P.size", "/ n_pairs": "/ P.size"},
     diagonal_over_every_entry={"/ n": "/ P.size"},
     size_for_side={"len(P)": "P.size"},
 )
 shares.wrong(
     "one-triangle",
-    "Your second number uses the weights on one side of the diagonal only.",
+    "Your mean for the other tokens uses one side of the diagonal only.",
     "Weights need not be symmetric, even when the scores are. Use both sides.",
     above_the_diagonal={"off_diagonal / n_pairs": "P[np.triu_indices(n, 1)].mean()"},
     below_the_diagonal={"off_diagonal / n_pairs": "P[np.tril_indices(n, -1)].mean()"},
@@ -85,7 +85,7 @@ shares.wrong(
 )
 shares.wrong(
     "assumes-rows-sum-to-one",
-    "Your result is right only when every row sums to 1.",
+    "You assume that every row sums to 1.",
     "A fully blocked row sums to 0. Add up the weights that are really there.",
     remainder_shared_out={"off_diagonal / n_pairs": "(1 - own) / (n - 1)"},
 )
@@ -97,16 +97,16 @@ shares.wrong(
 )
 shares.wrong(
     "shares-brackets",
-    "Your diagonal mean is right, but your second number divides before it subtracts.",
+    "Your mean for the other tokens divides before it subtracts.",
     "Division comes before subtraction. Put brackets round the whole numerator and the whole "
     "denominator.",
     only_the_trace_divided={"off_diagonal / n_pairs": "P.sum() - np.trace(P) / n_pairs"},
 )
 shares.wrong(
     "diagonal-read-as-zero",
-    "Your second number is right, but your diagonal mean is always 0.",
-    "If you clear the diagonal, take its mean first. `np.diag` and `.diagonal()` give a view, "
-    "which changes when the matrix does.",
+    "Your diagonal mean is always 0.",
+    "If you clear the diagonal, take its mean first. A view of the diagonal changes when the "
+    "matrix does.",
     view_of_cleared_diagonal={"np.trace(P) / n": "0.0"},
 )
 shares.wrong(
@@ -118,7 +118,7 @@ shares.wrong(
 )
 shares.wrong(
     "shares-in-a-dict",
-    "The two numbers are right, but they come in a dict.",
+    "You return your results in a dict.",
     "Return them as a tuple, with the diagonal mean first.",
     named_shares={"own, other": "{'self': own, 'other': other}"},
 )

@@ -32,8 +32,7 @@ check.wrong(
 )
 check.wrong(
     "absolute-tolerance",
-    "Your limit does not follow the size of the entries: large matrices fail for harmless "
-    "gaps, and tiny ones pass with real ones.",
+    "Your limit does not grow and shrink with the entries.",
     "`rtol` is a fraction of the largest absolute entry, not a limit by itself.",
     within_rtol={"rtol * peak": "rtol"},
     below_rtol={"<= rtol * peak": "< rtol"},
@@ -44,8 +43,9 @@ check.wrong(
 )
 check.wrong(
     "entrywise-tolerance",
-    "You judge each gap against the entries of its own pair, as `np.allclose` does.",
-    "The exercise has one limit for the whole matrix, set by its largest absolute entry.",
+    "Your limit differs from pair to pair: it depends on the two entries being compared.",
+    "The exercise has one limit for the whole matrix, set by its largest absolute entry. Compare "
+    "every gap with that number alone.",
     allclose={COMPARISON: "np.allclose(S, S.T, rtol=rtol)"},
     allclose_with_defaults={COMPARISON: "np.allclose(S, S.T)"},
     allclose_without_allowance={COMPARISON: "np.allclose(S, S.T, rtol=rtol, atol=0)"},
@@ -56,9 +56,8 @@ check.wrong(
 )
 check.wrong(
     "tolerance-floor",
-    "A matrix of tiny entries passes even when it is far from symmetric.",
-    "Your limit has a fixed part, such as an added constant or a minimum. It should shrink "
-    "with the entries all the way to 0.",
+    "Your limit has a fixed part, which lets tiny asymmetric matrices pass.",
+    "The limit should shrink with the entries all the way to 0, with nothing added and no minimum.",
     size_at_least_one={"rtol * peak": "rtol * max(1, peak)"},
     allowance_added={"rtol * peak": "rtol * peak + 1e-8"},
     small_allowance_added={"rtol * peak": "rtol * peak + 1e-12"},
@@ -66,15 +65,14 @@ check.wrong(
 )
 check.wrong(
     "limit-from-signed-maximum",
-    "Your limit is too small when the entry of largest size is negative.",
+    "Your limit misses the entry of largest size when that entry is negative.",
     "Drop the signs before you look for the largest entry.",
     largest_signed_entry={"np.abs(S)": "S"},
     largest_signed_entry_unchecked=UNCHECKED | {"np.abs(S)": "S"},
 )
 check.wrong(
     "other-matrix-size",
-    "You measure the gaps or the matrix by a norm or a mean, so matrices near the limit are "
-    "misjudged.",
+    "You measure the gaps or the matrix by a norm or a mean.",
     "Both sides of the inequality use a single largest value: the largest gap, and the largest "
     "absolute entry.",
     both_norms={"gaps.max()": "np.linalg.norm(gaps)", "np.abs(S).max()": "np.linalg.norm(S)"},
@@ -85,7 +83,7 @@ check.wrong(
 )
 check.wrong(
     "strict-limit",
-    "A gap exactly at the limit is rejected, and so is a matrix of zeros.",
+    "A gap exactly at the limit is rejected.",
     "Look at the sign in the inequality: equality passes.",
     strictly_below={"<=": "<"},
     strictly_below_unchecked=UNCHECKED | {"<=": "<"},
@@ -93,15 +91,16 @@ check.wrong(
 )
 check.wrong(
     "zero-matrix-rejected",
-    "A matrix of zeros is rejected, although other gaps at the limit pass.",
-    "Dividing by its largest entry gives 0 / 0. The inequality as written needs no division.",
+    "A matrix of zeros is rejected.",
+    "Its gap and its limit are both 0, which passes. The inequality as written needs no division, "
+    "so it never meets 0 / 0.",
     ratio={COMPARISON: "gaps.max() / peak <= rtol"},
     ratio_unchecked=UNCHECKED | {COMPARISON: "gaps.max() / peak <= rtol"},
 )
 check.wrong(
     "rtol-ignored",
-    "The default tolerance works, but an `rtol` given by the caller is not always used.",
-    "Look for a constant in place of the argument, or for `rtol or ...`, which replaces 0.",
+    "An `rtol` given by the caller is not always used.",
+    "Build the limit from the argument as it is given, even when it is 0.",
     constant_tolerance={"rtol * peak": "1e-5 * peak"},
     zero_replaced={"rtol * peak": "(rtol or 1e-5) * peak"},
 )
@@ -122,21 +121,21 @@ check.wrong(
 )
 check.wrong(
     "limit-from-diagonal",
-    "Your limit is too small when the entry of largest size lies off the diagonal.",
+    "Your limit misses the entry of largest size when that lies off the diagonal.",
     "The diagonal is not always the largest part of a matrix. Look at every entry.",
     largest_diagonal_entry={"np.abs(S)": "np.abs(np.diag(S))"},
 )
 check.wrong(
     "some-gaps-unseen",
     "You pass some clearly asymmetric matrices, as if not every gap had to be small.",
-    "One large gap is enough to fail, whichever entry of the pair is the larger. Look for "
-    "`any` in place of `all`, a missing absolute value, or a `return` inside a loop.",
+    "One large gap is enough to fail, wherever it lies, and whichever entry of the pair is the "
+    "larger.",
     signed_upper_triangle={"np.abs(S - S.T)": "np.triu(S - S.T)"},
     any_gap_small={COMPARISON: "(gaps <= rtol * peak).any()"},
 )
 check.wrong(
     "symmetry-negated",
-    "You return True for asymmetric matrices and False for symmetric ones.",
+    "Your verdict is reversed: a large gap counts as symmetric, and a small one does not.",
     "Check the direction of the comparison: a small asymmetry means symmetric.",
     above_limit={"<=": ">"},
     at_or_above_limit={"<=": ">="},

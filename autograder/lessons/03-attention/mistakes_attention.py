@@ -54,24 +54,24 @@ ONE_SHIFT = {"max(axis=-1, keepdims=True)": "max()"}
 # The dot products.
 all_three.wrong(
     "query-key-swapped",
-    "Queries and keys have changed places: your scores have a row for each key.",
+    "Queries and keys have changed places in your scores.",
     "Row i belongs to query i. Check the order of the product, and which matrix makes Q and "
     "which makes K.",
     keys_first={"Q @ K": "K @ Q"},
 )
 attention_only.wrong(
     "keys-not-transposed",
-    "Your scores multiply Q by K as it stands, or by a reshaped K.",
-    "A score is the dot product of a row of Q with a row of K. Swap the last two axes of K; a "
-    "reshape does not do that.",
+    "You multiply Q by a K whose keys have not become columns.",
+    "A score is the dot product of a row of Q with a row of K. The last two axes of K have to "
+    "change places.",
     untransposed={"K.swapaxes(-1, -2)": "K"},
     reshaped={"K.swapaxes(-1, -2)": "K.reshape(*K.shape[:-2], d_k, -1)"},
 )
 BATCH_TRANSPOSE = Mistake(
     "transpose-breaks-batches",
-    "Your product of queries and keys works for one number of axes only.",
-    "`.T` reverses every axis, and a fixed list of axes fits one case. Swap just the last two, "
-    "counted from the end.",
+    "Your product of queries and keys assumes a particular number of axes.",
+    "There may be no batch axis, or several. Swap just the last two axes of K, counted from the "
+    "end.",
 )
 all_three.wrong(
     BATCH_TRANSPOSE,
@@ -89,13 +89,13 @@ attention_only.wrong(
 # The scaling.
 all_three.wrong(
     "no-scaling",
-    "Your weights are the softmax of the raw dot products.",
+    "You do not scale the dot products.",
     "One of the four steps is missing between the dot products and the softmax.",
     unscaled=UNSCALED,
 )
 all_three.wrong(
     "scale-without-root",
-    "Your scores are divided by d_k itself, so the weights are too flat.",
+    "Your scores are divided by d_k itself, which flattens the weights.",
     "Look for a missing square root, or for scaling that happens twice.",
     by_d_k={"d_k**0.5": "d_k"},
 )
@@ -119,14 +119,14 @@ attention_only.wrong(
 )
 attention_only.wrong(
     "scale-multiplied",
-    "Your scores are multiplied by √d_k, so the weights are too sharp.",
+    "Your scores are multiplied by √d_k, which sharpens the weights.",
     "Scaling is there to make large dot products smaller.",
     times_root={"/ d_k": "* d_k"},
 )
 attention_only.wrong(
     "scale-after-softmax",
-    "Your rows of weights sum to 1/√d_k: the scaling comes after the softmax.",
-    "It is the scores that are scaled. Check where your brackets close.",
+    "You divide by √d_k after the softmax, not before it.",
+    "It is the scores that are scaled. The order is scores, scale, mask, softmax.",
     scaled_late=UNSCALED | {"powers / totals": "powers / totals / d_k**0.5"},
 )
 attention_only.wrong(
@@ -144,22 +144,22 @@ all_three.wrong(DOWN_COLUMNS, axis_0={"axis=-1": "axis=0"})
 attention_only.wrong(DOWN_COLUMNS, down_columns={"axis=-1": "axis=-2"})
 all_three.wrong(
     "softmax-axis-from-front",
-    "Your weights are right for one sequence, but a batch is normalised along the wrong axis.",
+    "You normalise along axis 1, which in a batch is not the axis of the keys.",
     "A batch axis moves the others along. Count the axis of the keys from the end.",
     axis_1={"axis=-1": "axis=1"},
 )
 all_three.wrong(
     "softmax-over-everything",
-    "All your weights together sum to 1, instead of each row.",
-    "Name the axis to normalise. Without one, SciPy's softmax and NumPy's sum take the whole "
-    "array.",
+    "You normalise all the weights together, instead of each row.",
+    "Each query shares out a total of 1 among the keys. Name the axis to normalise.",
     no_axis={"axis=-1": "axis=None"},
 )
 OVERFLOW = Mistake(
     "no-max-shift",
-    "Ordinary scores work, but large ones give NaN or lose all their weight.",
-    "exp overflows or underflows unless each row's own maximum is subtracted first. The imported "
-    "softmax does that for you.",
+    "Large scores overflow or underflow: you take exp without shifting each row by its own "
+    "maximum.",
+    "Shifting a row changes none of its weights, and keeps exp in range. The imported softmax "
+    "does that for you.",
 )
 all_three.wrong(OVERFLOW, unshifted=UNSHIFTED)
 attention_only.wrong(
@@ -173,9 +173,9 @@ attention_only.wrong(
 )
 attention_only.wrong(
     "sum-drops-axis",
-    "Your exponentials are divided by the totals of other rows, or the shapes do not fit.",
-    "A sum drops its axis, and the totals then line up with the columns. Keep that axis, or "
-    "use the imported softmax.",
+    "The totals of your rows line up with the columns instead of the rows.",
+    "The totals need an axis of length 1 where the keys were. Keep that axis, or use the imported "
+    "softmax.",
     no_keepdims={"sum(axis=-1, keepdims=True)": "sum(axis=-1)"},
 )
 attention_only.wrong(
@@ -189,39 +189,40 @@ attention_only.wrong(
 # The output, and what is returned.
 all_three.wrong(
     "mixes-keys",
-    "Your weights are right, but your output is a mix of the keys.",
+    "Your output is a mix of the keys, not of the values.",
     "Keys only decide where to look. Check what the weights are multiplied by, and how it was "
     "made.",
     mixes_keys={"weights @ V": "weights @ K"},
 )
 attention_only.wrong(
     "mixes-by-columns",
-    "Your weights are right, but your output uses their columns instead of their rows.",
+    "Your output uses the columns of the weights instead of their rows.",
     "Output i mixes the values by row i of the weights. That product needs no transpose.",
     mixes_by_columns={"weights @ V": "weights.swapaxes(-1, -2) @ V"},
 )
 attention_only.wrong(
     "dot-on-batches",
-    "With a batch, your result pairs every sequence with every other and gains axes.",
-    "`np.dot` does not treat leading axes as a batch. The `@` operator does.",
+    "With a batch, one of your products pairs every sequence with every other.",
+    "Use a product that treats leading axes as a batch, as the `@` operator does.",
     mixes_with_dot={"weights @ V": "np.dot(weights, V)"},
 )
 attention_only.wrong(
     "returns-scores",
-    "Your output is right, but your second result holds the scores instead of the weights.",
+    "You return the scores in place of the weights.",
     "Return what comes out of the softmax, not what goes in.",
     returns_scores={"output, weights": "output, masked"},
 )
 attention_and_cross.wrong(
     "weights-transposed",
-    "Your output is right, but the weights that you return have a row for each key.",
+    "The weights that you return are transposed.",
     "Return them with a row for each query and a column for each key.",
     turns_weights={"output, weights": "output, weights.swapaxes(-1, -2)"},
 )
 attention_only.wrong(
     "axes-squeezed",
-    "Your numbers are right, but axes of length 1 disappear from your results.",
-    "One query, one key or one feature is still an axis. Look for `squeeze`.",
+    "Axes of length 1 disappear from your results.",
+    "One query, one key or one feature is still an axis. Print the shape after each step to see "
+    "where it goes.",
     squeezes={"output, weights": "output.squeeze(), weights.squeeze()"},
 )
 

@@ -64,7 +64,7 @@ attention_and_cross.wrong(
 )
 attention_and_cross.wrong(
     "mask-inverted",
-    "The blocked positions get your weight, and the allowed ones get none.",
+    "You read the mask the wrong way round, and block the positions that it allows.",
     "In this course True means 'may attend'. Check which side of the mask you block.",
     inverted={"else mask": "else ~mask"},
 )
@@ -76,14 +76,14 @@ attention_and_cross.wrong(
 )
 attention_and_cross.wrong(
     "mask-as-condition",
-    "Your code uses a whole array as the condition of an `if`, which NumPy refuses.",
+    "You use a whole array as one truth value, which NumPy refuses.",
     "To see whether a mask was given, compare it with None using `is`. To treat rows or "
     "entries differently, use `np.where`.",
     if_mask={"mask is None": "not mask"},
 )
 MASK_REQUIRED = Mistake(
     "mask-none-not-handled",
-    "Your answer works with a mask, but not without one.",
+    "Your answer goes wrong when no mask is given.",
     "`mask=None` means that everything is allowed. Deal with that case before you use the mask.",
 )
 attention_and_cross.wrong(
@@ -94,28 +94,28 @@ attention_only.wrong(MASK_REQUIRED, inverts_none={BLOCKING: "np.where(~mask, -np
 # Applying it.
 all_three.wrong(
     "mask-zeroes-scores",
-    "Blocked positions still get weight: you give them a score of 0.",
+    "You give blocked positions a score of 0, and a score of 0 still earns weight.",
     "The exponential of 0 is 1. Which score has an exponential of 0?",
     zero_fill=NOT_ZEROED | {"-np.inf": "0"},
 )
 attention_only.wrong(
     "mask-added",
-    "The mask is added to your scores as 0 and 1, so blocked positions still get weight.",
+    "The mask is added to your scores as 0 and 1, which blocks nothing.",
     "A boolean mask says where to keep a score and where to replace it. It is not a score itself.",
     added=NOT_ZEROED | {BLOCKING: "scores if mask is None else scores + mask"},
 )
 attention_and_self.wrong(
     "mask-times-infinity",
     "With a mask, even rows that have allowed keys become NaN.",
-    "0 times infinity is NaN, so -inf cannot be switched on and off by multiplying. Choose "
-    "between the score and -inf entry by entry.",
+    "Print the masked scores: 0 times infinity is NaN, and so is inf minus inf. Choose between "
+    "the score and -inf entry by entry.",
     times_infinity=NOT_ZEROED
     | {BLOCKING: "scores if mask is None else scores + (1 - mask) * -np.inf"},
 )
 AFTER_SOFTMAX = Mistake(
     "mask-after-softmax",
-    "Blocked weights are 0, but the allowed weights of a row sum to less than 1.",
-    "The blocked keys took their share before you removed them. Mask before the softmax.",
+    "Blocked keys take their share in the softmax, and you remove them only afterwards.",
+    "Block them in the scores, so that the allowed keys share all of the weight.",
 )
 all_three.wrong(AFTER_SOFTMAX, masked_late=NOT_BLOCKED)
 attention_only.wrong(AFTER_SOFTMAX, zeroed_twice={"-np.inf": "0"})
@@ -129,8 +129,9 @@ def indexed(scores: Array, mask: Array | None, fill: float) -> Array:
 
 NO_BROADCAST = Mistake(
     "mask-not-broadcast",
-    "Your mask works only when it has the full shape of the scores.",
-    "Indexing with a boolean array does not broadcast. `np.where` and `np.broadcast_to` do.",
+    "A mask that is smaller than the scores is not broadcast to their shape.",
+    "Apply the mask with an operation that broadcasts, as `np.where` does, or expand it first "
+    "with `np.broadcast_to`.",
 )
 BY_INDEX = {BLOCKING: "indexed(scores, mask, -np.inf)"}
 all_three.wrong(NO_BROADCAST, by_index=BY_INDEX | {ZEROING: "np.nan_to_num(shares)"})
@@ -143,8 +144,8 @@ attention_only.wrong(
 EMPTY_NAN = Mistake(
     "blocked-row-nan",
     "A row with nothing allowed gives NaN.",
-    "Softmax of a row of -inf is 0 / 0. Find such rows from the mask and give them zeros. "
-    "Multiplying NaN by 0 does not remove it.",
+    "Normalising a row with nothing in it is 0 / 0, and NaN times 0 is still NaN. Find such rows "
+    "from the mask and give them zeros.",
 )
 attention_and_cross.wrong(EMPTY_NAN, nan_row=NOT_ZEROED)
 attention_only.wrong(
@@ -155,7 +156,7 @@ attention_only.wrong(
 )
 attention_and_cross.wrong(
     "blocked-row-gets-weight",
-    "A row with nothing allowed still shares out a weight of 1 among blocked keys.",
+    "A row with nothing allowed still shares out weight among blocked keys.",
     "Softmax makes any row of finite scores sum to 1, however negative they are. Such a row "
     "needs zeros of its own.",
     finite_fill=FINITE_FILL | NOT_ZEROED,
@@ -164,7 +165,7 @@ attention_and_cross.wrong(
 )
 attention_only.wrong(
     "output-ignores-mask",
-    "Your weights are right, but your output still holds values that the mask blocks.",
+    "Your output holds values that the mask blocks.",
     "Finish the weights first, empty rows included, and mix the values with those very weights.",
     mixes_unmasked={"weights @ V": "softmax(scores) @ V"},
     mixes_even_row=FINITE_FILL | {"weights @ V": "shares @ V"},
@@ -173,7 +174,7 @@ attention_only.wrong(
 # Very large scores.
 FILL_TOO_SMALL = Mistake(
     "mask-fill-too-small",
-    "Your mask works for ordinary scores, but fails when the allowed ones are very negative.",
+    "When the allowed scores are very negative, blocked keys take weight from them.",
     "A real score can lie below the number that you block with. Use one that none can undercut.",
 )
 attention_and_self.wrong(
@@ -200,14 +201,15 @@ ONLY_LATER = {TRIANGLE: "~np.tri(n, dtype=bool)"}
 ONLY_EARLIER = {TRIANGLE: "np.tri(n, k=-1, dtype=bool)"}
 self_only.wrong(
     "causal-ignored",
-    "With causal=True your tokens still attend to later ones, just as without it.",
+    "Setting causal=True has no effect on your result.",
     "Build a mask when causal is true, and check that it reaches the scores.",
     never_causal={"W_v, visible": "W_v"},
 )
 self_only.wrong(
     "always-causal",
-    "Later tokens are blocked even when causal=True was not asked for.",
-    "The default is False, and then nothing is blocked. Check the signature and your condition.",
+    "You apply the causal mask even when causal=True was not asked for.",
+    "The default is False, and then nothing is blocked. Check the signature, and when the mask is "
+    "built.",
     always_causal={"if causal else None": ""},
     negated={"if causal": "if not causal"},
     causal_by_default={"causal: bool = False": "causal: bool = True"},
@@ -241,8 +243,8 @@ self_only.wrong(
 )
 self_only.wrong(
     "mask-not-boolean",
-    "Your causal mask holds floats, which `~` and `|` refuse.",
-    "A mask is boolean. Functions such as `np.ones` make floats unless you give a dtype.",
+    "Your causal mask holds floats, which NumPy's bitwise operators refuse.",
+    "A mask is boolean. Most functions that build an array make floats unless you give a dtype.",
     inverts_floats={TRIANGLE: "~np.triu(np.ones((n, n)), k=1)"},
     joins_floats={TRIANGLE: "np.tri(n) | ~np.tri(n).any(axis=-1, keepdims=True)"},
 )

@@ -42,8 +42,9 @@ self_and_cross = edits_of(self_attention, cross_attention)
 # Which matrix makes what.
 REUSED = Mistake(
     "matrix-reused",
-    "One projection matrix serves two roles, and another is never used.",
-    "Q, K and V each have a matrix of their own. Look for a copied line that kept the old name.",
+    "One projection matrix serves more than one of the roles Q, K and V.",
+    "Q, K and V each have a matrix of their own. Check that each of the three matrices is used "
+    "once.",
 )
 all_three.wrong(REUSED, keys_by_query_matrix={"@ W_k": "@ W_q"})
 project_and_self.wrong(REUSED, one_matrix={"@ W_k": "@ W_q", "@ W_v": "@ W_q"})
@@ -88,12 +89,12 @@ project_only.wrong(
 project_only.wrong(
     "elementwise-projection",
     "You multiply X by the matrices entry by entry.",
-    "A projection is a matrix product. In NumPy `*` is not one.",
+    "A projection is a matrix product, which NumPy writes as `@`.",
     starred={"@": "*"},
 )
 project_only.wrong(
     "projection-scaled",
-    "Your projections are divided by the square root of a width.",
+    "At least one of your projections is divided by the square root of a width.",
     "The scaling belongs to the scores, in the next exercise. A projection is just the product.",
     queries_by_d_k={"X @ W_q": "X @ W_q / W_q.shape[1] ** 0.5"},
     all_by_d_k={"Q, K, V": "tuple(part / W_q.shape[1] ** 0.5 for part in (Q, K, V))"},
@@ -107,8 +108,8 @@ project_only.wrong(
 )
 project_only.wrong(
     "projection-loses-batch",
-    "Your projection is right for one sequence, but merges the batch axes with the tokens.",
-    "The matrix product handles batch axes by itself. No reshape is needed.",
+    "Your projection merges the batch axes with the tokens.",
+    "The matrix product handles batch axes by itself, so X can keep its shape.",
     flattened={"X @": "X.reshape(-1, X.shape[-1]) @"},
 )
 project_only.wrong(
@@ -120,7 +121,7 @@ project_only.wrong(
 )
 project_only.wrong(
     "projections-packed",
-    "Your three projections are right, but you pack them into one array or a dict.",
+    "You pack your projections into one array or a dict.",
     "Return a tuple. One array could not hold them when d_v differs from d_k.",
     stacked={"Q, K, V": "np.array([Q, K, V])"},
     named={"Q, K, V": "dict(Q=Q, K=K, V=V)"},
@@ -161,9 +162,9 @@ cross_only.wrong(
 )
 cross_only.wrong(
     "assumes-equal-inputs",
-    "Your answer works only when X and the memory have the same width.",
-    "`project` multiplies its input by all three matrices, even the ones that do not fit it. "
-    "Make only the three products that you need.",
+    "Your answer assumes that X and the memory have the same width.",
+    "Each matrix fits only the input that it is meant for. Make just the three products that you "
+    "need, and no spare ones.",
     projects_both={
         "X @ W_q": "make_qkv(X, W_q, W_k, W_v)[0]",
         "memory @ W_k": "make_qkv(memory, W_q, W_k, W_v)[1]",
@@ -181,13 +182,14 @@ cross_only.wrong(
 
 EQUAL_SPLIT = Mistake(
     "assumes-equal-widths",
-    "Your answer works only when d_v equals d_k.",
+    "Your answer assumes that d_v equals d_k.",
     "If you join the matrices into one, take the width of each part from its own matrix.",
 )
 NO_ELLIPSIS = Mistake(
     "einsum-without-batch",
     "Your `einsum` names the axes of one sequence, so it refuses a batch.",
     "In the subscripts, `...` stands for any number of leading axes.",
+    signs="einsum",
 )
 
 

@@ -40,32 +40,31 @@ LARGE_X = np.hstack([LARGE_Q, LARGE_K, COLUMN])
 # What a rule shows when it is the first to break and no catalogued answer matches.
 OTHER_SHAPES = Mistake(
     "fails-on-other-shapes",
-    "Your answer is right for one ordinary sequence, but not for a batch or an axis of length 1.",
+    "Your answer goes wrong for a batch, or for an axis of length 1.",
     "Count axes from the end, and keep those of length 1. Print each step's shape for the example.",
 )
 WITH_MASK = Mistake(
     "fails-with-mask",
-    "Your answer is right when nothing is blocked, and wrong when something is.",
+    "Your answer goes wrong when something is blocked.",
     "The order is scores, scale, mask, softmax. Print what goes into the softmax: are the allowed "
     "scores unchanged, and the blocked ones out of the running?",
 )
 MASK_SHAPES = Mistake(
     "fails-on-mask-shapes",
-    "Your answer is right with an (n_q, n_k) mask on one sequence, but not with every mask that "
-    "broadcasts to the scores.",
+    "Your answer goes wrong for some shapes of mask that broadcast to the scores.",
     "The mask may have fewer axes than the scores, or axes of length 1. Let NumPy broadcast it, "
     "and count its axes from the end.",
 )
 EMPTY_ROWS = Mistake(
     "fails-on-blocked-row",
-    "Your mask works until a row has nothing allowed.",
+    "Your answer goes wrong when a row has nothing allowed.",
     "Find such rows from the mask. Their weights and their output must both be all zeros.",
 )
 LARGE_SCORES = Mistake(
     "fails-on-large-scores",
-    "Your answer is right for ordinary scores, but not for very large ones.",
-    "Look for an exp without a shift, for clipping, and for a blocking value that a real score "
-    "can undercut.",
+    "Your answer goes wrong for very large or very negative scores.",
+    "Check that each row is shifted before exp, that no score is cut off, and that no real score "
+    "can lie below a blocked one.",
 )
 
 

@@ -21,16 +21,19 @@ factors = edits_of(factorize)
 
 # The singular vectors.
 factors.wrong(
-    "singular-vectors-wrong-axis",
-    "You take singular vectors along the wrong axis of a matrix that svd returns.",
-    "The first matrix holds its vectors as columns. The third is already transposed, and holds "
-    "them as rows.",
+    Mistake(
+        "singular-vectors-wrong-axis",
+        "You take singular vectors along the wrong axis of a matrix that svd returns.",
+        "The first matrix holds its vectors as columns. The third is already transposed, and "
+        "holds them as rows.",
+        signs="(?i)svd",
+    ),
     columns_of_vh={"Vh[:d_k].T": "Vh[:, :d_k]"},
     rows_of_u={"U[:, :d_k]": "U[:d_k].T"},
 )
 factors.wrong(
     "factors-share-vectors",
-    "Both your factors use the same singular vectors, so their product is always symmetric.",
+    "Both your factors use the same singular vectors.",
     "M need not be symmetric. One factor needs the left singular vectors, the other the right.",
     left_only={"W_k = right": "W_k = left"},
     right_only={"W_q = left": "W_q = right"},
@@ -61,8 +64,7 @@ factors.wrong(
 )
 factors.wrong(
     "singular-values-missing",
-    "Your factors have the right directions, but their product lacks the singular values, or "
-    "holds only their roots.",
+    "The product of your factors lacks the singular values, or holds only their roots.",
     "The singular vectors have length 1. Between them the two factors must also carry the "
     "whole of each singular value.",
     in_neither_factor={"left * strengths": "left"},
@@ -80,7 +82,7 @@ factors.wrong(
 )
 factors.wrong(
     "singular-values-as-vector",
-    "Your W_q is a single vector: a matrix product with the singular values adds up its columns.",
+    "One of your factors is a single vector, as if its columns had been added up.",
     "`svd` returns the values as a vector, not as a diagonal matrix. Each must scale one column.",
     times_vector={"left * strengths": "left @ strengths"},
 )
@@ -88,7 +90,7 @@ factors.wrong(
 # What is returned.
 factors.wrong(
     "key-factor-transposed",
-    "Your W_k has the shape (d_k, d).",
+    "Your W_k is transposed.",
     "The bilinear form does the transposing. Both factors have a row for each of the d features.",
     flat_keys={"W_k = right": "W_k = right.T"},
     flat_root_keys={"W_q, W_k": "left * strengths**0.5, (right * strengths**0.5).T"},
@@ -96,7 +98,7 @@ factors.wrong(
 )
 factors.wrong(
     "factors-swapped",
-    "Your factors approximate the transpose of M.",
+    "Your two factors have changed places, which approximates the transpose of M.",
     "The left singular vectors belong to the query. Check the order in which you return the two.",
     keys_first={"W_q, W_k": "W_k, W_q"},
 )
@@ -116,7 +118,7 @@ factors.wrong(
 # Answers without an SVD.
 EIGENVECTORS = Mistake(
     "eigenvectors-for-singular-vectors",
-    "You build the factors from the eigenvectors of M.",
+    "You build the factors from eigenvectors, not from the singular vectors of M.",
     "That gives the best approximation for a symmetric M, but not in general. Use the SVD.",
 )
 CUTS_M = Mistake(

@@ -23,7 +23,7 @@ both = edits_of(bilinear_form, bilinear_scores)
 both.wrong(
     "elementwise-product",
     "You multiply entry by entry where the formula has a matrix product.",
-    "In NumPy `*` is not the matrix product.",
+    "In NumPy the matrix product is written `@`.",
     starred={"@": "*"},
     starred_without_transpose={"@ W_k.T": "* W_k"},
 )
@@ -37,7 +37,7 @@ both.wrong(
 )
 both.wrong(
     "form-symmetrised",
-    "Your result is the average of the right one and its transpose.",
+    "You average the form, or the scores, with their transpose.",
     "A bilinear form need not be symmetric. Its direction is what the projections are for.",
     form_averaged={"return M": "return (M + M.T) / 2"},
     scores_averaged={"X @ M": "X @ (M + M.T) / 2"},
@@ -45,20 +45,20 @@ both.wrong(
 
 form.wrong(
     "form-sums-over-d",
-    "Your M is (d_k, d_k): the product sums over the features instead of over d_k.",
+    "Your product sums over the d features instead of over d_k.",
     "M has to fit between X and its transpose. Which factor is transposed in the formula?",
     turns_queries={"W_q @ W_k.T": "W_q.T @ W_k"},
     turns_keys_first={"W_q @ W_k.T": "W_k.T @ W_q"},
 )
 form.wrong(
     "form-transposed",
-    "Your M is the transpose of the right one, so every preference points the other way.",
+    "Your M is transposed, which turns every preference the other way.",
     "The rows of M belong to the query. Check which matrix stands on the left.",
     keys_first={"W_q @ W_k": "W_k @ W_q"},
 )
 form.wrong(
     "form-without-transpose",
-    "You multiply the two matrices as they stand, or with a reshape in place of a transpose.",
+    "You multiply the two matrices without turning the rows of one into columns.",
     "Entry (a, b) is the dot product of a row of one with a row of the other, so one of them "
     "must be transposed.",
     untransposed={"W_k.T": "W_k"},
@@ -68,28 +68,31 @@ form.wrong(
 form.wrong(
     "form-outer-of-matrices",
     "Your M pairs every entry of W_q with every entry of W_k.",
-    "`np.outer` flattens its arguments. M is a sum of outer products of columns, which one "
-    "matrix product gives.",
+    "M is a sum of outer products of columns, not one outer product of everything. One matrix "
+    "product gives that sum.",
     outer={"W_q @ W_k.T": "np.outer(W_q, W_k)"},
 )
 form.wrong(
     "form-uses-one-factor",
     "Your M is made from one of the two matrices, used twice.",
-    "That is the tied case, which is always symmetric. Look for a repeated name.",
+    "That is the tied case, which is always symmetric. Check that both W_q and W_k enter the "
+    "product.",
     queries_twice={"W_k.T": "W_q.T"},
     keys_twice={"W_q @": "W_k @"},
 )
 
 scoring.wrong(
     "scores-transposed",
-    "Your entry [i, j] is the score of token j for token i.",
-    "The query multiplies M from the left. Look for a transpose on M, or for M applied to the key.",
+    "Queries and keys have changed places in your scores.",
+    "Entry [i, j] has token i as the query, and the query multiplies M from the left. Check which "
+    "token meets which side of M.",
     turns_form={"X @ M": "X @ M.T"},
 )
 scoring.wrong(
     "scores-ignore-form",
-    "Your scores are the plain dot products of the tokens. M plays no part.",
-    "That is right only when M is the identity. M belongs between the two tokens.",
+    "M plays no part in your scores.",
+    "Plain dot products are the special case where M is the identity. M belongs between the two "
+    "tokens.",
     plain_dot_products={"X @ M": "X"},
 )
 scoring.wrong(

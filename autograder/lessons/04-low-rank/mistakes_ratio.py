@@ -1,6 +1,6 @@
 """Wrong answers to `qk_parameter_ratio`."""
 
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 
 def qk_parameter_ratio(d_model: int, d_k: int) -> float:
@@ -26,15 +26,19 @@ ratio.wrong(
     with_biases={"d_model * d_k": "d_model * d_k + d_k"},
 )
 ratio.wrong(
-    "caret-for-power",
-    "You square d_model with `^`.",
-    "In Python `^` is the bitwise exclusive or. A power is written with `**`.",
+    Mistake(
+        "caret-for-power",
+        "You use `^` as if it were a power.",
+        "In Python `^` is the bitwise exclusive or. A power is written with `**`.",
+        signs=r"\^",
+    ),
     caret={"**": "^"},
 )
 ratio.wrong(
     "ratio-wrong-denominator",
-    "You count the factors correctly, but do not divide by the number of entries in M.",
-    "M is square. Mind the brackets too: `a / b * b` is just `a`.",
+    "You do not divide by the number of entries in M.",
+    "M is square. Work out its entries for d_model = 4, and compare that with what you really "
+    "divide by.",
     bare_count={"factored / full": "factored"},
     over_one_side={"d_model**2": "d_model"},
 )
@@ -65,7 +69,7 @@ ratio.wrong(
 ratio.wrong(
     "ratio-rounded",
     "Your ratio is rounded.",
-    "`//` drops the fraction and `round` shortens it. Return the quotient as it is.",
+    "Use true division, and return the quotient with all its digits.",
     floored={"/": "//"},
     two_places={"factored / full": "round(factored / full, 2)"},
     three_places={"factored / full": "round(factored / full, 3)"},
@@ -73,7 +77,7 @@ ratio.wrong(
 )
 ratio.wrong(
     "ratio-capped",
-    "Your ratio is right while the factors are small, but stops growing.",
+    "Your ratio is capped: it stops changing once the factors are wide.",
     "Wide factors really do hold more parameters than M. Do not cap the sizes or the result.",
     at_most_one={"factored / full": "min(1, factored / full)"},
     width_capped={"* d_k": "* min(d_k, d_model)"},

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qkv.mistakes import LIBRARY_SHORTCUT
-from qkv_grader.authoring import edits_of, wrong
+from qkv_grader.authoring import Mistake, edits_of, wrong
 
 
 def effective_rank(M: np.ndarray, rtol: float | None = None) -> int:
@@ -50,10 +50,13 @@ both.wrong(
     norm_ratio={"top / total": "np.linalg.norm(values[:k]) / np.linalg.norm(values)"},
 )
 both.wrong(
-    "whole-svd-as-values",
-    "You treat all that `svd` returns as the singular values.",
-    "By default it returns three arrays, and the values are the second. Unpack them, or pass "
-    "`compute_uv=False`.",
+    Mistake(
+        "whole-svd-as-values",
+        "You treat all that `svd` returns as the singular values.",
+        "By default it returns three arrays, and the values are the second. Unpack them, or pass "
+        "`compute_uv=False`.",
+        signs="svd",
+    ),
     unpacks_nothing={SVD: "np.linalg.svd(M)"},
     first_as_largest={SVD: "np.linalg.svd(M)", "values.max()": "values[0]"},
     sums_with_numpy={
@@ -80,7 +83,7 @@ rank.wrong(
 )
 rank.wrong(
     "default-tolerance-size",
-    "Your default tolerance follows the dtype, but eps is multiplied by the wrong size, or none.",
+    "In your default tolerance, eps is multiplied by the wrong size, or by none.",
     "The factor is the length of the longer side of M, whichever side that is.",
     bare_eps={DEFAULT: "eps"},
     shorter_side={"max(M.shape)": "min(M.shape)"},
@@ -90,7 +93,7 @@ rank.wrong(
 )
 rank.wrong(
     "rtol-none-not-handled",
-    "Your answer works with a given rtol, but multiplies by None when there is none.",
+    "When no rtol is given, you compute with None.",
     "Work out the default tolerance before you use rtol.",
     no_default={TOLERANCE: "rtol"},
 )
@@ -102,29 +105,30 @@ rank.wrong(
 )
 rank.wrong(
     "rtol-altered",
-    "A given rtol is multiplied by the size of M or raised to the default before you use it.",
-    "The size and eps only make the default. A caller's rtol takes the place of both.",
+    "A given rtol is multiplied by a side length of M, or raised to the default, before you use "
+    "it.",
+    "The side length and eps only make the default. A caller's rtol takes the place of both.",
     times_size={"else rtol": "else rtol * max(M.shape)"},
     at_least_default={"else rtol": "else max(rtol, default)"},
 )
 rank.wrong(
     "zero-rtol-as-missing",
     "With rtol=0 you fall back on the default.",
-    "`not rtol` and `rtol or ...` treat 0 like None. Test with `is None`.",
+    "0 is a tolerance like any other, but Python counts it as false. Test with `is None`.",
     rtol_or_default={TOLERANCE: "rtol or default"},
 )
 
 # The rank's threshold.
 rank.wrong(
     "rank-counts-noise",
-    "You count every singular value that is not exactly zero, rounding noise included.",
+    "Your threshold is 0, at least by default, so rounding noise counts towards the rank.",
     "In floating point the values past the cliff are tiny, but not 0. Compare with a threshold.",
     nonzero={THRESHOLD: "0"},
     default_zero={DEFAULT: "0"},
 )
 rank.wrong(
     "absolute-tolerance",
-    "Your threshold does not follow the size of M, so scaling M changes your count.",
+    "Your threshold does not always grow and shrink with the entries of M.",
     "rtol is relative. The threshold is a fraction of the largest singular value.",
     no_yardstick={THRESHOLD: "tolerance"},
     floored_yardstick={"values.max()": "max(values.max(), 1)"},
@@ -144,7 +148,7 @@ rank.wrong(
 )
 rank.wrong(
     "threshold-not-from-largest",
-    "Your threshold follows the size of M, but not its largest singular value.",
+    "Your threshold is measured against something other than the largest singular value.",
     "The largest entry, the norm and the sum of the singular values are all different numbers "
     "from the largest singular value.",
     by_sum={"values.max()": "values.sum()"},
@@ -171,20 +175,21 @@ rank.wrong(
 rank.wrong(
     "rank-counts-all",
     "Your count is the number of all the singular values, zeros included.",
-    "A comparison gives one boolean for each value, so `len` counts the False ones too.",
+    "Count only those above the threshold. A comparison gives a boolean for every value, and the "
+    "False ones must not count.",
     length_of_comparison={"above.sum()": "len(above)"},
 )
 rank.wrong(
     "rank-not-a-count",
-    "You pick the right singular values, but return them or their sum instead of their number.",
+    "You return singular values, or their sum, instead of their number.",
     "The rank is how many there are.",
     sums_values={"int(above.sum())": "values[above].sum()"},
 )
 rank.wrong(
     "tiny-matrix-as-zero",
     "You treat a matrix with tiny entries as a matrix of zeros.",
-    "`np.allclose` and its kin have a fixed tolerance. With a strict comparison, a matrix of "
-    "zeros needs no special case.",
+    "No fixed size is small for every matrix. With a strict comparison, a matrix of zeros needs "
+    "no special case.",
     close_to_zero={"above.sum()": "0 if np.allclose(M, 0) else above.sum()"},
 )
 
@@ -208,28 +213,29 @@ share.wrong(
 share.wrong(
     "share-wrong-end",
     "You add up singular values from the small end of the spectrum.",
-    "`svd` returns the largest first, while `np.sort` puts them last.",
+    "The share is that of the k largest, and `svd` returns the largest first. Print the values "
+    "that you add up.",
     smallest={"[:k]": "[-k:]"},
     remainder={"[:k]": "[k:]"},
 )
 share.wrong(
     "share-of-one-value",
     "You return the share of a single singular value.",
-    "Add up all of the k largest. Look for a missing colon in an index.",
+    "Add up all of the k largest. Print what you select: it should hold k values.",
     kth={"[:k].sum()": "[k - 1]"},
     index_k={"[:k].sum()": "[k]"},
     first_only={"[:k].sum()": "[0]"},
 )
 share.wrong(
     "share-not-summed",
-    "You return a share for each of the k values, or their average, instead of one total.",
+    "You keep the singular values apart, or average them, where the share needs their sum.",
     "Both the top and the bottom of the fraction are sums.",
     each_share={"[:k].sum()": "[:k]"},
     mean_share={"sum": "mean"},
 )
 share.wrong(
     "share-wrong-total",
-    "Your top sum is right, but it is not divided by the sum of all the singular values.",
+    "You do not divide by the sum of all the singular values.",
     "With the largest allowed k the share must be 1. Check your denominator against that.",
     undivided={"top / total": "top"},
     over_trace={"values.sum()": "np.trace(M)"},
@@ -240,9 +246,8 @@ share.wrong(
 )
 share.wrong(
     "share-with-epsilon",
-    "Your share is right for ordinary matrices, but too small for tiny ones.",
-    "A fixed small number, added to the total or compared with it, is not small beside a tiny "
-    "M. M is never zero here, so no guard is needed.",
+    "A fixed small number distorts your share when the entries of M are tiny.",
+    "No fixed number is small beside a tiny M. M is never zero here, so no guard is needed.",
     plus_epsilon={"values.sum()": "values.sum() + 1e-9"},
 )
 share.wrong(

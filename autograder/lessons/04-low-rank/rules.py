@@ -26,31 +26,31 @@ NO_EIGENVALUES = np.array([[0.0, 2.0, 0.0], [0.0, 0.0, 3.0], [0.0, 0.0, 0.0]])
 # What a rule shows when it is the first to break and no catalogued answer matches.
 NOT_SQUARE = Mistake(
     "fails-when-not-square",
-    "Your answer is right for square matrices, but not for every other shape.",
+    "Your answer goes wrong for some matrices that are not square.",
     "A matrix has as many singular values as its shorter side is long. Look for a step that "
     "assumes equal sides.",
 )
 OTHER_SCALES = Mistake(
     "fails-on-other-scales",
-    "Your answer is right for ordinary entries, but not for tiny or huge ones.",
-    "Look for rounding, or for a fixed small number in your code. Nothing is small except beside "
+    "Your answer goes wrong for tiny or huge entries.",
+    "Check that no step rounds, or relies on a fixed small number. Nothing is small except beside "
     "the largest singular value.",
 )
 GIVEN_RTOL = Mistake(
     "fails-with-given-rtol",
-    "Your count is right with the default tolerance, but not with every given rtol.",
+    "Your count goes wrong for some given values of rtol.",
     "The threshold is rtol times the largest singular value. Take the values from the SVD of M "
-    "itself: a detour through MᵀM drowns the small ones in noise.",
+    "itself, which keeps the small ones accurate.",
 )
 NEAR_DEFAULT = Mistake(
     "fails-near-default-tolerance",
-    "Your count is right with a given rtol, but wrong for values close to the default threshold.",
+    "Your count goes wrong for singular values close to the default threshold.",
     "Print your default rtol for a wide float32 matrix and a tall float64 one, and compare it "
     "with the rule.",
 )
 LOW_RANK = Mistake(
     "fails-on-low-rank",
-    "Your factors are right for a full-rank M, but not when its rank is below d_k.",
+    "Your factors go wrong when the rank of M is below d_k.",
     "Some of the kept singular values are then 0. Neither drop their columns nor divide by them.",
 )
 

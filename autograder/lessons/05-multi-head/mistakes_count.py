@@ -17,13 +17,13 @@ count = edits_of(attention_parameter_count)
 
 count.wrong(
     "count-without-wo",
-    "Your count is short by the size of W_o, which is also that of W_v.",
+    "Your count leaves out a matrix the size of W_o, which is also that of W_v.",
     "A layer has four matrices. Go through the table of shapes line by line.",
     three_matrices={"+ output": ""},
 )
 count.wrong(
     "count-half",
-    "Your count is half of the right one.",
+    "You count only half of a layer's parameters.",
     "Two matrices depend on d_k, and two on d_v.",
     two_matrices={"+ keys": "", "+ output": ""},
 )
@@ -51,7 +51,7 @@ count.wrong(
 )
 count.wrong(
     "count-confuses-widths",
-    "Your count is right only when d_k equals d_v.",
+    "You use d_k where d_v belongs, or d_v where d_k belongs.",
     "Check which matrices depend on d_k and which on d_v. W_o takes in what the heads put out.",
     key_width_only={"* d_v": "* d_k"},
     three_key_widths={"d_v * d_model": "d_k * d_model"},
@@ -59,7 +59,7 @@ count.wrong(
 )
 count.wrong(
     "count-ignores-layers",
-    "Your count is right for one layer, but does not grow in step with `n_layers`.",
+    "Your count does not grow in step with `n_layers`.",
     "Every layer has all four matrices of its own. If you do multiply, check your brackets.",
     one_layer={"* n_layers": ""},
     layers_on_one_matrix={"output) * n_layers": "output * n_layers)"},

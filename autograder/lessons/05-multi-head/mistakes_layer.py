@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import multi_head_attention_forward as library_layer
 
 from qkv.mistakes import LIBRARY_SHORTCUT, LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import edits_of, wrong
+from qkv_grader.authoring import Mistake, edits_of, wrong
 
 
 def multi_head_attention(
@@ -52,8 +52,7 @@ SPLIT_POURED = {"cut.transpose(1, 2)": "x.reshape(B, n_heads, T, -1)"}
 JOIN_POURED = {"heads.transpose(1, 2).flatten(2)": "heads.reshape(B, T, -1)"}
 layer.wrong(
     "heads-reshaped-without-transpose",
-    "A reshape stands in for a transpose where you split or join the heads, so features move "
-    "from one token to another.",
+    "You split or join the heads without swapping the head and token axes, which mixes up tokens.",
     "Test the two steps alone on numbers that you can follow, or call your `split_heads` and "
     "`concat_heads`.",
     split_by_reshape=SPLIT_POURED,
@@ -62,8 +61,9 @@ layer.wrong(
 )
 layer.wrong(
     "attends-across-heads",
-    "Each token attends over its own heads, and never sees another token.",
-    "`@` works on the last two axes. They should be tokens and features, with the heads in front.",
+    "Each token attends over its own heads, not over the tokens.",
+    "A matrix product works on the last two axes. They should be tokens and features, with the "
+    "heads in front.",
     heads_left_behind_tokens={".transpose(1, 2)": ""},
 )
 SPLIT_INTERLEAVED = {"cut.transpose(1, 2)": "x.view(B, T, -1, n_heads).permute(0, 3, 1, 2)"}
@@ -98,23 +98,22 @@ layer.wrong(
 )
 layer.wrong(
     "output-projection-missing",
-    "You return the concatenated heads. W_o is never applied.",
+    "You never apply W_o to the heads.",
     "One more step mixes the heads and brings the width back to d_model.",
     without_w_o={"@ W_o": ""},
 )
 layer.wrong(
     "layer-weights-transposed",
     "You multiply by the transpose of a weight matrix.",
-    "Here a projection is X @ W, with W of shape (d_in, d_out). `torch.nn.functional.linear` "
-    "expects it the other way round.",
+    "Here a projection is X @ W, with W of shape (d_in, d_out). Some of torch's own layers expect "
+    "it the other way round.",
     output_transposed={"@ W_o": "@ W_o.T"},
     inputs_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T"},
     all_transposed={"@ W_q": "@ W_q.T", "@ W_k": "@ W_k.T", "@ W_v": "@ W_v.T", "@ W_o": "@ W_o.T"},
 )
 layer.wrong(
     "layer-roles-confused",
-    "Queries, keys and values are not each in their own place: two are swapped, or one is used "
-    "twice.",
+    "Two of the queries, keys and values are swapped, or one of them is used twice.",
     "Check which matrix makes each of Q, K and V. A row of the scores belongs to a query, and "
     "the weights mix the values.",
     keys_times_queries={"Q @ K": "K @ Q"},
@@ -130,18 +129,19 @@ layer.wrong(
 )
 layer.wrong(
     "layer-assumes-equal-widths",
-    "Your layer works only when the heads have the width that you assume: d_model / H, or the "
-    "same for keys and values.",
+    "You assume that a head's width is d_model / H, or the same for keys and values.",
     "Take each width from the tensor that you are splitting or joining.",
     split_by_model_width={"(B, T, n_heads, -1)": "(B, T, n_heads, d_model // n_heads)"},
     split_by_key_width={"(B, T, n_heads, -1)": "(B, T, n_heads, W_q.shape[1] // n_heads)"},
     joined_to_model_width={"flatten(2)": "reshape(B, T, d_model)"},
 )
 layer.wrong(
-    "layer-views-a-transpose",
-    "`view` fails on the transposed heads, whose numbers do not lie in memory in the order "
-    "that it needs.",
-    "Use a way of changing the shape that may copy, or call your `concat_heads`.",
+    Mistake(
+        "layer-views-a-transpose",
+        "`view` fails because the numbers do not lie in memory in the order that it needs.",
+        "Use a way of changing the shape that may copy, or call your `concat_heads`.",
+        signs=r"\.view(_as)?\(",
+    ),
     joined_by_view={"flatten(2)": "view(B, T, -1)"},
 )
 layer.wrong(NO_GRADIENT, output_detached={"joined @ W_o": "(joined @ W_o).detach()"})
@@ -151,15 +151,15 @@ layer.wrong(LOSES_PRECISION, output_in_float32={"joined @ W_o": "(joined @ W_o).
 
 layer.wrong(
     "heads-not-scaled",
-    "Your scores enter the softmax unscaled.",
+    "Your scores are not scaled.",
     "Each head needs the same scaling as single-head attention, before the softmax.",
     unscaled={"/ math.sqrt(d_k)": ""},
 )
 layer.wrong(
     "heads-scaled-by-wrong-size",
-    "You divide the scores by the square root of a size that is not d_k, the width of one "
-    "head's queries.",
-    "Count the terms in one head's dot product. Read that size from Q after the split.",
+    "You divide the scores by the square root of a size that is not d_k.",
+    "d_k is the width of one head's queries: the number of terms in its dot product. Read it from "
+    "Q after the split.",
     by_model_width={"Q.shape[-1]": "d_model"},
     by_fused_width={"Q.shape[-1]": "W_q.shape[-1]"},
     by_value_width={"Q.shape[-1]": "V.shape[-1]"},
@@ -169,21 +169,21 @@ layer.wrong(
 )
 layer.wrong(
     "heads-scaled-by-wrong-power",
-    "You scale by the right size, d_k, but do not divide by its square root.",
-    "Check the power and the direction. Without brackets, `** 1/2` is no root.",
+    "You scale the scores by something other than a division by the square root of a width.",
+    "Check the power and the direction: for d_k = 16, the scores should shrink by a factor of 4.",
     without_root={"math.sqrt(d_k)": "d_k"},
     multiplied_by_root={"/ math.sqrt(d_k)": "* math.sqrt(d_k)"},
     root_without_brackets={"math.sqrt(d_k)": "d_k ** 1/2"},
 )
 layer.wrong(
     "heads-scaled-after-softmax",
-    "You divide by √d_k after the softmax, so the weights do not sum to 1.",
+    "You divide by √d_k after the softmax, not before it.",
     "The order is scores, scale, mask, softmax.",
     scaled_late={"/ math.sqrt(d_k)": "", "P @ V": "P / math.sqrt(d_k) @ V"},
 )
 layer.wrong(
     "heads-softmax-axis",
-    "Your weights sum to 1 along an axis that is not the keys'.",
+    "Your softmax runs along an axis that is not the keys'.",
     "The scores have the axes (sample, head, query, key). Each query shares out its weight "
     "among the keys.",
     over_queries={"softmax(-1)": "softmax(-2)"},
@@ -193,7 +193,7 @@ layer.wrong(
 layer.wrong(
     "heads-weights-transposed",
     "You mix the values with the transpose of the weights.",
-    "A row of P belongs to one query, and already has one entry for each row of V.",
+    "A row of the weights belongs to one query, and already has one entry for each row of V.",
     mixed_by_columns={"P @ V": "P.mT @ V"},
 )
 layer.wrong(
@@ -206,18 +206,21 @@ layer.wrong(
 layer.wrong(
     "keys-fully-transposed",
     "Your keys' axes are not in the order that the product with the queries needs.",
-    "Swap the last two axes and no others. `.T` reverses all four.",
+    "Of the four axes, swap the last two and no others, as `.mT` does.",
     keys_reversed={"K.mT": "K.T"},
 )
 layer.wrong(
-    "torch-sqrt-of-a-number",
-    "You pass a plain number to `torch.sqrt`, which takes only tensors.",
-    "The `math` module has a square root for plain numbers.",
+    Mistake(
+        "torch-sqrt-of-a-number",
+        "You pass a plain number to `torch.sqrt`, which takes only tensors.",
+        "The `math` module has a square root for plain numbers.",
+        signs=r"torch\.sqrt\b|from torch import .*\bsqrt\b",
+    ),
     torch_root={"math.sqrt": "torch.sqrt"},
 )
 layer.wrong(
     "heads-softmax-overflows",
-    "Your own softmax breaks down on very large or very negative scores.",
+    "Your softmax breaks down on very large or very negative scores.",
     "Shift each row by its own largest allowed score, as in lesson 01, or let `torch.softmax` "
     "do it.",
     unshifted={"softmax(-1)": "exp()", "P @ V": "normalised(P) @ V"},
@@ -228,9 +231,9 @@ layer.wrong(
 )
 layer.wrong(
     "layer-cuts-gradient",
-    "The values are right, but the gradient does not flow back through all of the layer.",
-    "Look for `.detach()`, `.data`, `.numpy()` or `torch.tensor(...)` on the way from the "
-    "inputs to the output.",
+    "The gradient does not flow back through all of the layer.",
+    "Print `grad_fn` after each step from the inputs to the output. Where it turns to None, a "
+    "result is cut off from its inputs.",
     weights_detached={"P @ V": "P.detach() @ V"},
 )
 

@@ -7,7 +7,7 @@ import torch  # noqa: F401
 from torch import Tensor
 
 from qkv.mistakes import CHANGES_ARGUMENTS
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 from .mistakes_layer import normalised  # noqa: F401
 
@@ -35,15 +35,15 @@ CLEAR = ".masked_fill(~mask, 0)"
 layer.wrong(
     "layer-ignores-mask",
     "The mask has no effect on your result.",
-    "Apply it to the scores before the softmax. `masked_fill` returns a new tensor, so keep "
-    "what it returns.",
+    "Apply it to the scores before the softmax, and check that the masked scores are the ones "
+    "that go in.",
     mask_unused={BLOCK: "scores", CLEAR: ""},
 )
 layer.wrong(
     "layer-inverts-mask",
-    "You block the keys that the mask allows, and allow those that it blocks.",
-    "Our `True` means that a key may be attended to, but `masked_fill` overwrites where it "
-    "sees `True`.",
+    "You read the mask the wrong way round, and block the keys that it allows.",
+    "Our `True` means that a key may be attended to. The scores to replace are those where the "
+    "mask is `False`.",
     inverted={"~mask": "mask"},
     inverted_with_nan={"~mask": "mask", CLEAR: ""},
     inverted_and_finite={BLOCK: "scores.masked_fill(mask, -1e9)", CLEAR: ""},
@@ -51,8 +51,7 @@ layer.wrong(
 )
 layer.wrong(
     "layer-mask-zeroes-scores",
-    "You give blocked keys a score of 0, or next to it. That is an ordinary score, and does "
-    "not give a weight of 0.",
+    "You give blocked keys a score of 0, or next to it, and such a score still earns weight.",
     "exp(0) is 1. Which score makes the exponential 0?",
     scores_times_mask={BLOCK: "scores * mask", CLEAR: ""},
     zeroed_before_and_after={BLOCK: "scores * mask"},
@@ -65,23 +64,23 @@ layer.wrong(
 )
 layer.wrong(
     "layer-masks-after-softmax",
-    "You mask only after the softmax, so the allowed weights sum to less than 1.",
+    "You mask only after the softmax, when the blocked keys have already taken their share.",
     "Blocked keys must be out of the running before the softmax shares out the weight.",
     masked_afterwards={BLOCK: "scores"},
 )
 layer.wrong(
     "layer-blocked-row-nan",
     "A query with nothing allowed gives NaN.",
-    "The softmax of a row that is all -inf is NaN, and multiplying it by 0 does not help. "
-    "Replace those weights with zeros.",
+    "Normalising a row with nothing in it is 0 / 0, and NaN times 0 is still NaN. Replace those "
+    "weights with zeros.",
     filled_only={CLEAR: ""},
     added_only={BLOCK: "scores + torch.where(mask, 0.0, -math.inf)", CLEAR: ""},
     nan_times_zero={CLEAR: " * mask"},
 )
 layer.wrong(
     "layer-mask-is-finite",
-    "You block keys with a large negative number. It fails when a row has nothing allowed, or "
-    "when the allowed scores are lower still.",
+    "Blocked keys keep a finite score, which counts in an empty row or beside very negative "
+    "scores.",
     "Block with a score that no real one can be below, then give the rows with nothing allowed "
     "their zeros.",
     minus_a_billion={"-math.inf": "-1e9", CLEAR: ""},
@@ -91,9 +90,9 @@ layer.wrong(
 )
 layer.wrong(
     "layer-blocked-row-nan-gradient",
-    "Your output is right for a query with nothing allowed, but its gradients are NaN.",
-    "A NaN that you clean up afterwards is still met on the way back. Replace the blocked "
-    "scores, rather than adding -inf to them, and never divide 0 by 0.",
+    "A query with nothing allowed makes your gradients NaN.",
+    "A NaN that is cleaned up afterwards is still met on the way back. Replace the blocked scores "
+    "outright, and never divide 0 by 0.",
     added_then_cleaned={
         BLOCK: "scores + torch.where(mask, 0.0, -math.inf)",
         CLEAR: ".nan_to_num()",
@@ -101,22 +100,24 @@ layer.wrong(
 )
 layer.wrong(
     "layer-overwrites-weights",
-    "You write into the softmax's result, which torch still needs to work out the gradients.",
-    "Make a new tensor instead. Look for a method that ends in an underscore, an assignment to "
-    "`P[...]`, or `*=`.",
+    "You write into a tensor that torch still needs to work out the gradients.",
+    "Make a new tensor instead of changing one in place. The softmax's result in particular must "
+    "stay as it is.",
     zeroed_in_place={CLEAR: ".masked_fill_(~mask, 0)"},
 )
 layer.wrong(
-    "layer-mask-as-index",
-    "You index the scores with the mask. An index does not broadcast: it lines up from the "
-    "left, with the samples.",
-    "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
+    Mistake(
+        "layer-mask-as-index",
+        "You use the mask as an index, which lines it up from the left and does not broadcast it.",
+        "Use a way of replacing scores that does broadcast. The first table of the lesson has one.",
+        signs=r"\[[^\]]*(mask|~)|\] \S?= ",
+    ),
     mask_as_index={BLOCK: "scores\nscores[~mask] = -math.inf", CLEAR: ""},
 )
 layer.wrong(
     "layer-zeroes-whole-token",
     "When a query has nothing allowed in one head, you lose what its other heads found.",
-    "Deal with the NaN in the weights, before W_o spreads it over the token's whole row.",
+    "Give that head's row of weights its zeros first, before W_o mixes the heads of a token.",
     output_cleaned={CLEAR: "", "joined @ W_o": "(joined @ W_o).nan_to_num()"},
 )
 layer.wrong(
@@ -144,9 +145,9 @@ layer.wrong(
 )
 layer.wrong(
     "layer-mask-as-condition",
-    "You use the mask itself as the condition of an `if`, but a tensor of many booleans is "
-    "neither true nor false.",
-    "Ask whether the mask `is not None`.",
+    "You use a whole tensor as one truth value, but many booleans are neither true nor false.",
+    "To see whether a mask was given, ask whether it `is not None`. To choose entry by entry, use "
+    "`torch.where`.",
     if_mask={"mask is not None": "mask"},
 )
 layer.wrong(

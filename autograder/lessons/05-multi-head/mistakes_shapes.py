@@ -4,7 +4,7 @@ import torch  # noqa: F401
 from torch import Tensor
 
 from qkv.mistakes import LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 
 def split_heads(x: Tensor, n_heads: int) -> Tensor:
@@ -45,8 +45,8 @@ shapes.wrong(
 shapes.wrong(
     "head-count-as-width",
     "You use `n_heads` as the width of a head.",
-    "It says how many heads there are. Work out their width from the number of columns. In "
-    "torch, `split` takes the size of a piece and `chunk` takes the number of pieces.",
+    "It says how many heads there are, not how wide one is. Work out their width from the number "
+    "of columns.",
     split_by_size={"(B, T, n_heads, D)": "(B, T, D, n_heads)"},
     slice_by_head_count={"W.shape[1] // n_heads": "n_heads"},
     piece_by_size={"W[:, start:stop]": "W.split(n_heads, dim=1)[head]"},
@@ -54,14 +54,17 @@ shapes.wrong(
 shapes.wrong(
     "float-head-width",
     "You use a float as a size or an index.",
-    "In Python `/` always gives a float, even for 6 / 2. Use whole-number division.",
+    "A size must be an int, and even 6 / 2 is a float in Python. Use whole-number division.",
     true_division={"//": "/"},
     true_division_in_view={"//": "/", "reshape": "view"},
 )
 shapes.wrong(
-    "transpose-as-in-numpy",
-    "You give `transpose` a whole order of axes, as in NumPy. In torch it swaps just two.",
-    "Name the two axes that change places, or use `permute`.",
+    Mistake(
+        "transpose-as-in-numpy",
+        "You give `transpose` a whole order of axes, as in NumPy, but in torch it takes just two.",
+        "Name the two axes that change places, or use `permute`.",
+        signs=r"transpose\(",
+    ),
     order_of_axes={"transpose(1, 2)": "transpose(0, 2, 1, 3)"},
 )
 
@@ -69,22 +72,22 @@ split = edits_of(split_heads)
 
 split.wrong(
     "split-without-transpose",
-    "You pour the numbers into the shape (B, H, T, D) in their old order, so a head's rows are "
-    "not one for each token.",
-    "A reshape can cut the last axis in two. It cannot move the heads in front of the tokens.",
+    "You reshape straight to (B, H, T, D), which mixes up the tokens and the heads.",
+    "Changing the shape keeps the numbers in their old order. It can cut the last axis in two, "
+    "but cannot move the heads in front of the tokens.",
     reshaped_only={"(B, T, n_heads, D)": "(B, n_heads, T, D)", ".transpose(1, 2)": ""},
     reshaped_then_transposed={"(B, T, n_heads, D)": "(B, n_heads, T, D)"},
 )
 split.wrong(
     "heads-after-tokens",
-    "Your result has the shape (B, T, H, D). The cut is right, but the heads are still behind "
-    "the tokens.",
-    "Two axes have yet to change places. `transpose` returns a new tensor, so keep its result.",
+    "Your heads are still behind the tokens, as in (B, T, H, D).",
+    "Two axes have yet to change places. Swapping them gives a new tensor, and that is the one to "
+    "return.",
     only_cut={".transpose(1, 2)": ""},
 )
 split.wrong(
     "split-axis-order",
-    "Each head has the right numbers, but the axes are not in the order (B, H, T, D).",
+    "The axes of your result are not in the order (B, H, T, D).",
     "Write the four letters beside each step, and check which axes you move. They count from 0.",
     heads_first={"transpose(1, 2)": "permute(2, 0, 1, 3)"},
     tokens_last={"transpose(1, 2)": "permute(0, 2, 3, 1)"},
@@ -95,7 +98,7 @@ split.wrong(
 split.wrong(
     "heads-folded-into-batch",
     "The heads and the samples share one axis in your result.",
-    "Keep four axes, (B, H, T, D). `torch.cat` extends an axis, and `torch.stack` adds one.",
+    "Keep four axes, (B, H, T, D). The heads need an axis of their own.",
     cat_for_stack={"cut.transpose(1, 2)": "torch.cat(cut.unbind(2))"},
     folded={"transpose(1, 2)": "transpose(1, 2).flatten(0, 1)"},
 )
@@ -106,16 +109,19 @@ concat = edits_of(concat_heads)
 
 concat.wrong(
     "concat-without-transpose",
-    "The shape is right, but a row of your result holds features of several tokens.",
-    "A reshape merges neighbouring axes only. Bring the heads next to their features first, "
-    "and keep the tensor that `transpose` returns.",
+    "You merge the heads while they are still in front of the tokens, which mixes up tokens.",
+    "Only neighbouring axes can be merged. Bring the heads next to their features first, and go "
+    "on with the tensor that this gives.",
     reshaped_only={".transpose(1, 2)": ""},
     viewed_only={".transpose(1, 2)": "", "reshape": "view"},
 )
 concat.wrong(
-    "view-on-strided-memory",
-    "`view` fails because the numbers do not lie in memory in the order that it needs.",
-    "Use a way of changing the shape that may copy. The lesson names two.",
+    Mistake(
+        "view-on-strided-memory",
+        "`view` fails because the numbers do not lie in memory in the order that it needs.",
+        "Use a way of changing the shape that may copy. The lesson names two.",
+        signs=r"\.view(_as)?\(",
+    ),
     view_of_a_transpose={"reshape": "view"},
     contiguous_too_early={"h.transpose": "h.contiguous().transpose", "reshape": "view"},
 )
@@ -132,21 +138,22 @@ concat.wrong(
 )
 concat.wrong(
     "heads-pooled",
-    "You add up or average the heads, so a token has D features and not H·D.",
+    "You add up or average the heads, where they should be laid end to end.",
     "Concatenation keeps every number. Mixing the heads is left to W_o.",
     averaged={"reshape(B, T, -1)": "mean(dim=2)"},
     summed={"reshape(B, T, -1)": "sum(dim=2)"},
 )
 concat.wrong(
     "heads-not-merged",
-    "Your result has the shape (B, T, H, D). The order is right, but the heads are still apart.",
-    "The last two axes have yet to become one.",
+    "Your heads still have an axis of their own.",
+    "The result has three axes. The heads and their features have yet to become one.",
     only_transposed={".reshape(B, T, -1)": ""},
 )
 concat.wrong(
     "squeezed-axis",
     "An axis goes missing when its length is 1.",
-    "`squeeze()` drops every such axis. A batch of one, or a single head, keeps its axis.",
+    "A batch of one, or a single token, keeps its axis. Print the shape after each step to see "
+    "where it goes.",
     squeezed={"reshape(B, T, -1)": "reshape(B, T, -1).squeeze()"},
 )
 
@@ -162,9 +169,9 @@ weights.wrong(
 )
 weights.wrong(
     "head-by-reshape",
-    "The shape is right, but your head is a run of W's numbers read row by row.",
-    "A reshape that puts the heads first does not pick out columns. Slice W, or cut only its "
-    "last axis.",
+    "Your head is a run of W's numbers read row by row, not a block of its columns.",
+    "Cutting all of W's numbers into equal runs does not pick out columns. Slice W, or cut only "
+    "its last axis.",
     reshaped={"W[:, start:stop]": "W.reshape(n_heads, len(W), D)[head]"},
 )
 weights.wrong(
@@ -176,8 +183,8 @@ weights.wrong(
 )
 weights.wrong(
     "head-width-from-rows",
-    "You work out a head's width from the number of rows, which is right only for a square W.",
-    "The heads share out the columns.",
+    "You work out a head's width from the number of rows.",
+    "The heads share out the columns, and W need not be square.",
     by_model_width={"W.shape[1]": "W.shape[0]"},
 )
 weights.wrong(

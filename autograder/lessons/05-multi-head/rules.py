@@ -154,14 +154,14 @@ FIRST_ROW_BLOCKED = np.tri(3, k=-1)
 
 WITH_MASK = Mistake(
     "layer-fails-with-mask",
-    "Your layer is right without a mask and wrong with one.",
+    "Your layer goes wrong when it is given a mask.",
     "Print the scores just before the softmax. They should be -inf exactly where the mask is "
     "False.",
 )
 MASK_SHAPE = Mistake(
     "layer-fails-on-mask-shape",
-    "Your layer is right with a (T, T) mask, and wrong with a mask of another shape.",
-    "It already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
+    "Your layer goes wrong for some masks whose shape is not (T, T).",
+    "The mask already broadcasts to (B, H, T, T), lining up from the right. Use it as it comes.",
 )
 BLOCKED_ROW = Mistake(
     "layer-fails-on-blocked-row",

@@ -48,9 +48,9 @@ experiment.wrong(
 )
 experiment.wrong(
     "step-not-seen",
-    "You find changes during forward and backward, but none during the optimizer's step.",
+    "You miss the changes that the optimizer's step makes.",
     "Check that the step runs between your last two photographs, with the gradients still in "
-    "`.grad`. Compare entry by entry, since changes can cancel in a sum.",
+    "`.grad`, and that you compare entry by entry.",
     last_photograph_too_early={"after_step = photograph(model)": "after_step = after_backward"},
 )
 experiment.wrong(
@@ -65,7 +65,7 @@ experiment.wrong(
 experiment.wrong(
     "change-within-tolerance",
     "You miss very small changes.",
-    "`allclose`, or a threshold of your own, forgives them. Compare exactly.",
+    "Any tolerance forgives them. Compare exactly.",
     by_allclose={"torch.equal": "torch.allclose"},
 )
 experiment.wrong(
@@ -79,7 +79,7 @@ experiment.wrong(
 experiment.wrong(
     "lists-unchanged",
     "You list the parameters that stayed the same.",
-    "`torch.equal` is True when nothing changed.",
+    "Check the direction of your test: a name belongs in a list when its two photographs differ.",
     without_not={"not torch.equal": "torch.equal"},
 )
 experiment.wrong(
@@ -92,7 +92,7 @@ experiment.wrong(
 RESULT = "by_forward, by_backward, by_step"
 experiment.wrong(
     "result-assumed",
-    "You report what a step usually changes, and this model behaves otherwise.",
+    "At least one of your lists says what usually changes, not what changed in this model.",
     "Measure each of the three phases, by comparing values before and after it.",
     every_name_under_step={RESULT: "[], [], list(at_start)"},
     requires_grad_trusted={

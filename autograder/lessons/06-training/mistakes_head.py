@@ -90,8 +90,8 @@ head.wrong(
 head.wrong(
     "copied-not-tied",
     "A variant that should use one parameter twice uses a second one.",
-    "A copy, or a new `nn.Parameter` made from the same numbers, gets a gradient of its own. "
-    "Use the very same parameter in both places.",
+    "A second parameter gets a gradient of its own, even if it starts from the same numbers. Use "
+    "the very same parameter in both places.",
     keys_copied={"self.W_q if": "nn.Parameter(self.W_q.detach().clone()) if"},
     both_copied={
         "self.W_q if": "nn.Parameter(self.W_q.detach().clone()) if",
@@ -144,8 +144,8 @@ head.wrong(
 )
 head.wrong(
     "head-transposes-the-batch-axis",
-    "Your transpose of K reverses all three axes, the batch axis too.",
-    "`.T` does that to a batch of matrices. Swap the last two axes only.",
+    "Your transpose of K moves the batch axis too.",
+    "Swap the last two axes only, as `.mT` does.",
     all_axes_reversed={"K.mT": "K.permute(2, 1, 0)"},
 )
 head.wrong(
@@ -159,12 +159,12 @@ RENORMALISED = {"output =": "weights = weights / weights.sum(-1, keepdim=True)\n
 head.wrong(
     "head-softmax-overflows",
     "Large scores turn your weights into NaN.",
-    "`exp` overflows in float32 above about 88. `torch.softmax` guards against that.",
+    "An exponential overflows in float32 above about 88. `torch.softmax` guards against that.",
     naive_softmax={"softmax(-1)": "exp()"} | RENORMALISED,
 )
 head.wrong(
     "head-returns-scores",
-    "Your output is right, but the second result holds the scores.",
+    "You return the scores in place of the weights.",
     "Return the weights: what the softmax gives.",
     scores_returned={"output, weights": "output, scores"},
 )
@@ -176,9 +176,9 @@ head.wrong(SWAPPED_RESULTS, weights_first={"output, weights": "weights, output"}
 BLOCK = "scores.masked_fill(itself, -math.inf)"
 head.wrong(
     "block-self-ignored",
-    "With `block_self=True`, tokens still attend to themselves, in at least one variant.",
-    "Remember the setting in `__init__`, and use it for every variant. `masked_fill` returns a "
-    "new tensor, so keep its result.",
+    "In at least one variant, `block_self=True` has no effect.",
+    "Remember the setting in `__init__`, and use it for every variant. Check that the blocked "
+    "scores are the ones that reach the softmax.",
     never_blocked={BLOCK: "scores"},
     only_without_projections={
         "if self.block_self": "if self.block_self and self.variant == 'none'"
@@ -200,8 +200,9 @@ head.wrong(
 )
 head.wrong(
     "diagonal-mask-inverted",
-    "With `block_self=True`, each token attends to itself alone.",
-    "`masked_fill` writes where its mask is True.",
+    "With `block_self=True`, you block everything except the diagonal.",
+    "Print your mask, and check which side of it you replace. Only a token's score for itself is "
+    "blocked.",
     only_diagonal_kept={"masked_fill(itself": "masked_fill(~itself"},
 )
 head.wrong(
@@ -214,12 +215,13 @@ head.wrong(
 head.wrong(
     "diagonal-times-infinity",
     "With `block_self=True` your weights are NaN.",
-    "Zero times infinity is NaN. Write the blocked value in, instead of multiplying by a mask.",
+    "Print the scores that go into the softmax: zero times infinity is NaN. Write the blocked "
+    "value into the diagonal, and nowhere else.",
     mask_times_infinity={BLOCK: "(scores + itself * -math.inf)"},
 )
 head.wrong(
     "diagonal-mask-not-boolean",
-    "The mask that you give to `masked_fill` holds floats.",
-    "`torch.eye` makes floats unless you ask for another dtype.",
+    "Your mask holds numbers where torch needs booleans.",
+    "Most functions that build a tensor make floats unless you ask for another dtype.",
     float_mask={", dtype=torch.bool": ""},
 )

@@ -123,7 +123,7 @@ model.wrong(
 )
 model.wrong(
     "logits-without-weights",
-    "Your logits are right, but the head's weights do not come with them.",
+    "You do not return the head's weights with the logits.",
     "Return both, as a pair.",
     weights_dropped={"logits, weights": "logits"},
 )

@@ -17,20 +17,20 @@ residual = edits_of(residual_update)
 PLUS_EQUALS = {"return X + update": "X += update\nreturn X"}
 residual.wrong(
     "in-place-residual",
-    "You add into a tensor that the head has already read, so backward no longer has its input.",
-    "`+=` and `add_` overwrite. Make a new tensor for the sum.",
+    "You overwrite a tensor that backward still needs, such as the head's input.",
+    "Make a new tensor for the sum, instead of adding in place.",
     plus_equals=PLUS_EQUALS,
     plus_equals_on_a_clone=PLUS_EQUALS | {"output, weights =": "X = X.clone()\noutput, weights ="},
 )
 residual.wrong(
     "no-residual",
-    "You return the head's contribution alone, so it replaces X.",
+    "You do not add X to the head's contribution.",
     "On the residual path, what came in is kept and the contribution is added to it.",
     input_replaced={"X + update": "update"},
 )
 residual.wrong(
     "residual-without-w-o",
-    "You add the head's output to X without passing it through `W_o`.",
+    "You do not pass the head's output through `W_o`.",
     "The output has width `d_v` and lives in the head's own space. `W_o` brings it back.",
     raw_output_added={"@ W_o": ""},
 )
@@ -48,14 +48,15 @@ residual.wrong(
 )
 residual.wrong(
     "pair-used-as-output",
-    "You multiply what the head returns by `W_o`, but it is a pair.",
+    "You treat what the head returns as a tensor, but it is a pair.",
     "The head's output is its first part.",
     pair_multiplied={"output, weights =": "output ="},
 )
 residual.wrong(
     "residual-path-detached",
-    "The values are right, but X gets its gradient along only one of the two paths.",
-    "Look for `.detach()` or `.data`. Leaving X unchanged needs neither.",
+    "One of the two paths from X to your result passes no gradient back.",
+    "Both the head and the sum need X with its history. Leaving X unchanged does not take cutting "
+    "it off.",
     skip_detached={"X + update": "X.detach() + update"},
     heads_input_detached={"head(X)": "head(X.detach())"},
 )

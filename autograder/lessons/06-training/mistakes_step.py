@@ -41,8 +41,8 @@ step.wrong(
 )
 step.wrong(
     "logits-reshaped-not-transposed",
-    "You bring the classes to axis 1 by a reshape, which mixes the logits of different tokens.",
-    "A reshape can merge neighbouring axes. It cannot swap two.",
+    "You bring the classes to axis 1 without swapping axes, which mixes different tokens' logits.",
+    "Changing the shape can merge neighbouring axes. It cannot swap two.",
     reshaped_to_swap={LOSS: "F.cross_entropy(logits.reshape(B, -1, n), targets)"},
 )
 step.wrong(
@@ -66,19 +66,20 @@ step.wrong(
 step.wrong(
     "softmax-before-cross-entropy",
     "Softmax is applied twice: once by you, and again inside the cross-entropy.",
-    "`F.cross_entropy` takes raw logits.",
+    "The cross-entropy takes raw logits.",
     softmax_first={LOSS: "F.cross_entropy(rows.softmax(-1), labels)"},
 )
 step.wrong(
     "loss-without-log-softmax",
-    "Your loss picks the right class's entry, but not from log-probabilities.",
-    "The formula has both a softmax and a logarithm. `F.nll_loss` applies neither.",
+    "Your loss is not taken from log-probabilities.",
+    "The formula has both a softmax and a logarithm. Check that the logits pass through each of "
+    "them once.",
     nll_of_logits={LOSS: "F.nll_loss(rows, labels)"},
     nll_of_probabilities={LOSS: "F.nll_loss(rows.softmax(-1), labels)"},
 )
 step.wrong(
     "log-of-softmax",
-    "Your loss is right for small logits, and infinite, NaN or capped for large ones.",
+    "For large logits your loss is infinite, NaN or capped.",
     "A tiny probability rounds to 0 before the logarithm sees it. Use a call that does both "
     "steps at once.",
     log_after_softmax={LOSS: "F.nll_loss(rows.softmax(-1).log(), labels)"},
@@ -94,14 +95,14 @@ step.wrong(
 )
 step.wrong(
     "no-zero-grad",
-    "Your first step is right, but each later one also uses the gradients of the steps before.",
-    "Backward adds to `.grad`, and the optimizer's step does not clear it. A call needs its "
-    "brackets, too.",
+    "Each step also uses the gradients of the steps before it.",
+    "Backward adds to `.grad`, and the optimizer's step does not clear it. Check that something "
+    "really does, on every call.",
     never_cleared={"optimizer.zero_grad()": ""},
 )
 step.wrong(
     "no-update",
-    "Your loss is right, but the call does not move the parameters by this batch's gradient.",
+    "Your step does not move the parameters by this batch's gradient.",
     "Backward must come before the optimizer's step, and nothing may clear `.grad` between the "
     "two. Check that both are really called, with brackets.",
     cleared_before_stepping={
@@ -123,7 +124,7 @@ step.wrong(
 )
 step.wrong(
     "loss-after-step",
-    "Your update is right, but the loss that you return is from after it.",
+    "The loss that you return is from after the update.",
     "Return the one that you differentiated. One forward pass is enough.",
     evaluated_again={
         "loss.item()": "F.cross_entropy(model(tokens, payloads)[0].mT, targets).item()"
@@ -131,13 +132,13 @@ step.wrong(
 )
 step.wrong(
     "loss-not-returned",
-    "Your update is right, but the function returns None.",
+    "Your function returns None.",
     "Return the loss, so that the caller can draw the learning curve.",
     nothing_returned={"return loss.item()": ""},
 )
 step.wrong(
     "loss-item-not-called",
-    "Your update is right, but you return a method in place of a number.",
+    "You return a method in place of a number.",
     "A call needs its brackets.",
     item_without_brackets={"loss.item()": "loss.item"},
 )

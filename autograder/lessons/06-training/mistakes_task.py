@@ -27,52 +27,52 @@ targets.wrong(
 )
 targets.wrong(
     "value-as-position",
-    "For the token with value t, you read the payload at position t - 1.",
+    "You use the predecessor's value as if it were its position.",
     "The tokens are shuffled, so a value is not a position. First find where that value stands.",
     indexed_by_value={"position_of.gather(-1, wanted)": "wanted"},
 )
 targets.wrong(
     "points-at-successor",
-    "Each token gets the payload beside the token whose value is one more.",
+    "You look for the token whose value is one more, not one less.",
     "Check the direction of your shift: token 3 needs token 2.",
     one_added={"tokens - 1": "tokens + 1"},
 )
 targets.wrong(
     "targets-in-value-order",
-    "Your targets are right, but they are listed by token value.",
+    "Your targets are listed by token value, not by position.",
     "Entry i of the result belongs to the token at position i. One more look-up puts them back.",
     left_sorted={"gather(-1, positions)": "gather(-1, position_of).roll(1, -1)"},
 )
 targets.wrong(
     "returns-positions",
-    "You return the position of each predecessor.",
-    "That is the hard part done. The target is the payload at that position.",
+    "You return positions, not the payloads that stand there.",
+    "One look-up is left. The target is the payload at the predecessor's position.",
     stops_at_positions={"payloads.gather(-1, positions)": "positions"},
 )
 targets.wrong(
     "returns-predecessors",
-    "You return the value of each predecessor.",
-    "Find where that token stands, and read the payload beside it.",
+    "You return token values, not payloads.",
+    "Find where the predecessor stands, and read the payload beside it.",
     stops_at_values={"payloads.gather(-1, positions)": "wanted"},
 )
 targets.wrong(
     "permutation-not-inverted",
     "One of your look-ups runs the wrong way between positions and values.",
-    "`tokens` maps a position to a value, and its `argsort` maps a value to a position. Say "
-    "for each index which of the two it holds.",
+    "`tokens` maps a position to a value, and finding a token needs the reverse. Say for each "
+    "index which of the two it holds.",
     tokens_as_positions={"tokens.argsort(-1)": "tokens"},
     unsorted_by_argsort={"tokens - 1": "tokens.argsort(-1) - 1"},
 )
 targets.wrong(
     "fixed-length",
-    "Your answer is right for sequences of 8 tokens only.",
+    "You assume that a sequence has 8 tokens.",
     "Take n from the last axis of `tokens`.",
     wraps_at_eight={"tokens.shape[-1]": "8"},
 )
 targets.wrong(
     "length-from-batch-axis",
     "You wrap round by the size of the first axis.",
-    "`len(tokens)` counts sequences when there is a batch. The length of one is the last axis.",
+    "In a batch the first axis counts sequences. The length of one sequence is the last axis.",
     wraps_by_len={"tokens.shape[-1]": "len(tokens)"},
 )
 targets.wrong(
@@ -91,8 +91,8 @@ targets.wrong(CHANGES_ARGUMENTS, subtracted_in_place={"tokens - 1": "tokens.sub_
 NO_WRAP = Mistake(
     "no-wrap-round",
     "Token 0 is left without its predecessor.",
-    "Its predecessor is the token with the largest value. No token has the value -1, and "
-    "`gather` takes no negative index.",
+    "Its predecessor is the token with the largest value. No token has the value -1, so the count "
+    "must wrap round.",
 )
 targets.wrong(NO_WRAP, clamped_at_zero={"% n": ".clamp(min=0)"}, minus_one_gathered={"% n": ""})
 

@@ -21,7 +21,7 @@ size = edits_of(kv_cache_bytes)
 
 size.wrong(
     "bytes-one-tensor",
-    "Your size is half of the right one.",
+    "A factor of 2 is missing from your size.",
     "Each layer stores two tensors.",
     keys_only={"2 * per_tensor": "per_tensor"},
 )
@@ -67,7 +67,7 @@ size.wrong(
 )
 size.wrong(
     "bytes-wrong-unit",
-    "Your size is right, but in another unit.",
+    "Your size is in another unit than bytes.",
     "Return plain bytes.",
     in_bits={"return n_bytes": "return n_bytes * 8"},
     bytes_taken_for_bits={"return n_bytes": "return n_bytes / 8"},

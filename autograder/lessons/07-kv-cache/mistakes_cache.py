@@ -61,7 +61,7 @@ grouped = edits_of(layer)
 
 both.wrong(
     "cache-does-not-grow",
-    "The cache that you return holds only the new tokens, or only the old ones.",
+    "The cache that you return does not join the new tokens to the old ones.",
     "The next call needs all the tokens so far. Return the keys and values that you attended over.",
     keeps_only_new={"output, (K, V)": "output, (K_new, V_new)"},
     keeps_only_old={"output, (K, V)": "output, cache or (K, V)"},
@@ -69,7 +69,7 @@ both.wrong(
 )
 both.wrong(
     "cache-not-read",
-    "The new tokens attend only to each other. The cached ones have no effect on your output.",
+    "The cached tokens have no effect on your output.",
     "Join the cached keys and values to the new ones before you take the scores, and use the "
     "joined tensors.",
     ignores_cache={"extend(K_old, K_new)": "K_new", "extend(V_old, V_new)": "V_new"},
@@ -77,7 +77,7 @@ both.wrong(
 )
 both.wrong(
     "cache-extended-too-late",
-    "A new token attends to the cached tokens, but not to itself.",
+    "You attend over the cache before the new tokens are in it.",
     "Append the new keys and values first, and attend afterwards.",
     reads_only_old={"attend(Q, K, V)": "attend(Q, K_old, V_old) if cache else attend(Q, K, V)"},
 )
@@ -104,9 +104,12 @@ both.wrong(
     },
 )
 plain.wrong(
-    "cache-assigned-into",
-    "You assign to a part of the cache that was passed in. It is a tuple, and cannot be changed.",
-    "Leave it as it is, and return a new pair.",
+    Mistake(
+        "cache-assigned-into",
+        "You assign to a part of a tuple, such as the cache, and a tuple cannot be changed.",
+        "Leave the cache that was passed in as it is, and return a new pair.",
+        signs=r"\]\)? \S?= ",
+    ),
     assigns_into_the_pair={
         "return output, (K, V)": """
             if cache is None:
@@ -129,8 +132,9 @@ both.wrong(
 plain.wrong(SWAPPED, reads_keys_twice={"extend(V_old, V_new)": "extend(K_old, V_new)"})
 plain.wrong(
     "cache-values-not-joined",
-    "Your weights cover all the tokens so far, but the values that they mix do not.",
-    "The values need extending just as the keys do. Use the joined tensor in both places.",
+    "The values that you mix do not cover all the tokens so far.",
+    "The values need extending as well as the keys. Mix the joined values, and return those in "
+    "the cache.",
     joins_only_keys={"extend(V_old, V_new)": "V_new"},
 )
 both.wrong(
@@ -150,7 +154,7 @@ both.wrong(
 )
 both.wrong(
     "cache-detached-too-early",
-    "The values are right, but no gradient flows through the new keys and values.",
+    "No gradient flows through the new keys and values.",
     "Only the cache that you return may be detached. Attend with the tensors that still have "
     "their history.",
     attends_over_detached={"attend(Q, K, V)": "attend(Q, K.detach(), V.detach())"},

@@ -64,7 +64,7 @@ grouped = edits_of(layer)
 
 both.wrong(
     "cached-not-scaled",
-    "Your scores enter the softmax unscaled.",
+    "Your scores are not scaled.",
     "A cache changes nothing about the scaling. Go through the formula step by step.",
     unscaled={"/ math.sqrt(Q.shape[-1])": ""},
 )
@@ -95,18 +95,18 @@ grouped.wrong(
 plain.wrong(
     "cached-key-axes",
     "Your keys' axes are not in the order that the product with the queries needs.",
-    "Swap the last two axes and no others. `.T` reverses all four.",
+    "Of the four axes, swap the last two and no others, as `.mT` does.",
     keys_reversed={".mT": ".permute(3, 2, 1, 0)"},
 )
 plain.wrong(
     "cached-without-softmax",
-    "You mix the values with the scores themselves. The softmax is missing.",
+    "You mix the values with the scores themselves, without a softmax.",
     "The order is scores, scale, mask, softmax.",
     without_softmax={"-math.inf": "0", ".softmax(-1)": ""},
 )
 both.wrong(
     "cached-softmax-axis",
-    "Your weights sum to 1 along an axis that is not the keys'.",
+    "Your softmax runs along an axis that is not the keys'.",
     "The scores have the axes (sample, head, query, key). Each query shares out its weight "
     "among the keys.",
     over_queries={"softmax(-1)": "softmax(-2)"},
@@ -114,7 +114,7 @@ both.wrong(
 )
 both.wrong(
     "cached-softmax-overflows",
-    "Your own softmax breaks down on very large or very negative scores.",
+    "Your softmax breaks down on very large or very negative scores.",
     "Shift each row by its largest allowed score, or let `torch.softmax` do it.",
     unshifted={
         "scores = scores.masked_fill(~allowed, -math.inf)": "powers = scores.exp() * allowed",
@@ -127,8 +127,7 @@ SPLIT_BY_RESHAPE = {SPLIT: "x.reshape(len(x), n_heads, x.shape[1], -1)"}
 JOIN_BY_RESHAPE = {JOIN: "heads.reshape(len(heads), heads.shape[2], -1)"}
 both.wrong(
     "cached-reshape-without-transpose",
-    "A reshape stands in for a transpose where you split or join the heads. That does no harm "
-    "with one new token, but mixes up several.",
+    "You split or join the heads without swapping the head and token axes, which mixes up tokens.",
     "Cutting the last axis gives (B, T, H, D). The heads must then move in front of the "
     "tokens, and back again before you join them.",
     split_by_reshape=SPLIT_BY_RESHAPE,
@@ -144,7 +143,7 @@ plain.wrong(ROLES, keys_from_query_weights={"@ W_k": "@ W_q"})
 both.wrong(ROLES, values_from_key_weights={"@ W_v": "@ W_k"})
 both.wrong(
     "cached-without-wo",
-    "Your output is the concatenated heads. W_o is never applied.",
+    "You never apply W_o to the heads.",
     "One more step mixes the heads and brings the width back to d_model.",
     without_output_projection={"@ W_o": ""},
 )
@@ -156,8 +155,7 @@ both.wrong(
 )
 ASSUMED_WIDTH = Mistake(
     "cached-assumes-equal-widths",
-    "Your layer works only when the heads have the width that you assume: d_model / H, or the same "
-    "for keys and values.",
+    "You assume that a head's width is d_model / H, or the same for keys and values.",
     "Take each width from the tensor that you are splitting or joining.",
 )
 # `split_heads` is told the width of a head, as its first argument.
@@ -187,18 +185,17 @@ MASKING = "scores = scores.masked_fill(~allowed, -math.inf)"
 both.wrong(
     "chunk-sees-future",
     "When several tokens arrive together, the earlier ones attend to the later ones.",
-    "Several new tokens need a mask, with or without a cache. If you have one, print it, and "
-    "check that you keep what `masked_fill` returns.",
+    "Several new tokens need a mask, with or without a cache. If you have one, check that the "
+    "masked scores are the ones that reach the softmax.",
     unmasked={MASKING: ""},
     masked_only_at_first={MASKING: f"if n_past == 0:\n    {MASKING}"},
     masked_only_with_cache={MASKING: f"if n_past > 0:\n    {MASKING}"},
 )
 both.wrong(
     "chunk-mask-top-left",
-    "Your mask treats the new tokens as the start of the text, so the first of them sees only "
-    "key 0.",
-    "They come after the cached tokens. A plain `tril`, or `is_causal=True`, starts in the top "
-    "left corner; you need the last rows of the triangle.",
+    "Your mask treats the new tokens as the start of the text.",
+    "They come after the cached tokens, and may see all of those. You need the last rows of the "
+    "causal triangle, not the first.",
     top_left={"tril(n_past)": "tril()"},
     top_left_for_chunks={"tril(n_past)": "tril()", MASKING: f"if n_new > 1:\n    {MASKING}"},
 )
@@ -220,15 +217,15 @@ both.wrong(
 both.wrong(
     "chunk-mask-inverted",
     "Your mask is the wrong way round: it blocks earlier tokens and allows later ones.",
-    "Print it. `tril` keeps the past and `triu` the future, and `masked_fill` overwrites where "
-    "it sees `True`.",
+    "Print the masked scores for a few tokens. The blocked ones should lie to the right of each "
+    "query's own position.",
     inverted={"~allowed": "allowed"},
     upper_triangle={"tril": "triu"},
 )
 NOT_BOOLEAN = Mistake(
     "chunk-mask-not-boolean",
-    "Your mask holds floats, but `~` and `masked_fill` need booleans.",
-    "`torch.ones` makes floats unless you give it a `dtype`.",
+    "Your mask holds numbers where torch needs booleans.",
+    "Most functions that build a tensor make floats unless you ask for another dtype.",
 )
 both.wrong(NOT_BOOLEAN, floats_flipped={", dtype=torch.bool": ""})
 plain.wrong(NOT_BOOLEAN, filled_by_floats={", dtype=torch.bool": "", "~allowed": "1 - allowed"})

@@ -54,7 +54,7 @@ loop.wrong(
 loop.wrong(
     "loop-drops-last-chunk",
     "The tokens at the end are lost when they do not fill a whole chunk.",
-    "`T // chunk_size` rounds down. A shorter last chunk needs its call too.",
+    "A shorter last chunk needs its call too. Count your calls for five tokens in chunks of two.",
     whole_chunks_only={"in chunks": "in chunks[: X.shape[1] // chunk_size]"},
 )
 loop.wrong(
@@ -66,8 +66,8 @@ loop.wrong(
 loop.wrong(
     "loop-ignores-chunk-size",
     "The chunks that you pass do not have `chunk_size` tokens.",
-    "It is the number of tokens in a chunk, not the number of chunks. In torch, `split` takes "
-    "a size and `chunk` takes a count.",
+    "It is the number of tokens in a chunk, not the number of chunks. Print the shape of each "
+    "chunk that you pass.",
     all_at_once={"in chunks": "in [X]"},
     one_by_one={"in chunks": "in X.split(1, dim=1)"},
     size_as_count={"in chunks": "in X.chunk(chunk_size, dim=1)"},
@@ -75,7 +75,7 @@ loop.wrong(
 loop.wrong(
     "loop-cuts-wrong-axis",
     "You measure or cut X along an axis that does not count tokens.",
-    "X is (B, T, d_model). `len(X)` and `X[a:b]` refer to the samples.",
+    "X is (B, T, d_model), so its first axis counts samples. Both count and cut along the second.",
     cuts_samples={"in chunks": "in X.split(chunk_size)"},
     counts_samples={"X.shape[1]": "len(X)"},
     counts_tokens_but_cuts_samples={"X[:, start": "X[start"},
@@ -83,8 +83,8 @@ loop.wrong(
 loop.wrong(
     "loop-joins-outputs-wrongly",
     "The outputs of your calls are not joined along the token axis.",
-    "The result is one tensor with the shape of X. `torch.cat` joins along axis 0 unless told "
-    "otherwise.",
+    "The result is one tensor with the shape of X. Name the axis to join along, and add no new "
+    "one.",
     joined_as_samples={"outputs, dim=1": "outputs"},
     joined_as_features={"dim=1": "dim=-1"},
     stacked={"torch.cat": "torch.stack"},
@@ -99,7 +99,7 @@ loop.wrong(
 loop.wrong(
     "loop-returns-early",
     "You stop after the first chunk.",
-    "Check how far your `return` is indented.",
+    "Check that every chunk gets its call before the function returns.",
     returns_inside_loop={"outputs.append(output)": "return output, cache"},
 )
 loop.wrong(MISSING_RESULT, output_alone={"joined, cache": "joined"})

@@ -13,18 +13,18 @@ from .drivers import toy_step_gradients, with_toy_step
 
 FIRST_CALL = Mistake(
     "cached-fails-without-cache",
-    "Your layer is right for one token after a cache, and wrong at the start of a text.",
-    "With the cache None there are no past tokens, and several new ones still need a mask.",
+    "Your layer goes wrong at the start of a text, when the cache is None.",
+    "There are no past tokens then, and several new ones still need a mask.",
 )
 SEVERAL_TOKENS = Mistake(
     "cached-fails-on-chunks",
-    "Your layer is right for one new token, and wrong when several arrive together.",
-    "Print your mask for three cached tokens and two new ones, and compare it with the lesson's "
-    "table. Then check how you split and join the heads.",
+    "Your layer goes wrong when several new tokens arrive together.",
+    "Print your weights for three cached tokens and two new ones, beside the lesson's table of "
+    "the mask. Then check how you split and join the heads.",
 )
 SHORT_CHUNK = Mistake(
     "loop-fails-on-short-chunk",
-    "Your loop is right when `chunk_size` divides T, and wrong when it does not.",
+    "Your loop goes wrong when `chunk_size` does not divide T.",
     "Follow it by hand for five tokens in chunks of two. The last call gets one token.",
 )
 

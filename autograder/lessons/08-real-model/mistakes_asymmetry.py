@@ -34,14 +34,15 @@ edits.wrong(
 )
 edits.wrong(
     "asymmetry-not-halved",
-    "Your ratio is twice the right one.",
+    "The 2 is missing from the denominator of your ratio.",
     "For an antisymmetric M the difference is 2M, and the ratio should be 1.",
     not_halved={"2 * size(M)": "size(M)"},
 )
 edits.wrong(
     "asymmetry-brackets",
-    "You halve the difference and then multiply by the norm of M.",
-    "`a / 2 * b` means `(a / 2) * b`. The whole denominator needs brackets.",
+    "You multiply by the norm of M, where the formula divides by it.",
+    "Division and multiplication run from left to right, so a denominator with two factors needs "
+    "brackets.",
     no_brackets={"/ denominator": "/ 2 * size(M)"},
 )
 edits.wrong(
@@ -62,7 +63,7 @@ edits.wrong(
 )
 edits.wrong(
     "measures-symmetric-part",
-    "You add M and its transpose, so a symmetric head scores 1.",
+    "You add M and its transpose, which measures the symmetric part.",
     "Look at the sign in the numerator.",
     adds_the_transpose={"M - M.mT": "M + M.mT"},
 )
@@ -74,8 +75,9 @@ edits.wrong(
 )
 edits.wrong(
     "asymmetry-epsilon",
-    "Your ratio is too small when the weights are small.",
-    "A constant in the denominator can outweigh a tiny M. No head's M is zero, so drop it.",
+    "A fixed small number distorts your ratio when the weights are small.",
+    "A constant in the denominator can outweigh a tiny M. No head's M is zero, so no guard is "
+    "needed.",
     adds_1e_8={"size(M)": "size(M) + 1e-8"},
     adds_1e_12={"size(M)": "size(M) + 1e-12"},
 )

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from qkv.mistakes import CHANGES_ARGUMENTS, LOSES_PRECISION, NO_GRADIENT
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 from .mistakes_unpack import HEADS_FIRST, INTERLEAVED, NOT_MOVED
 
@@ -47,7 +47,7 @@ edits.wrong(
 )
 edits.wrong(
     "gpt2-bias-left-out",
-    "Your layer is right when the biases are zero, but leaves out a bias or a part of one.",
+    "Your layer leaves out a bias, or a part of one.",
     "Both projections have one, and `b_attn` has a part for the queries, the keys and the values.",
     no_first_bias={"+ b_attn": ""},
     no_second_bias={"+ b_proj": ""},
@@ -74,14 +74,14 @@ edits.wrong(
 edits.wrong(
     "gpt2-mask-reversed",
     "Your mask blocks earlier tokens and allows later ones.",
-    "Print it for three tokens. `masked_fill` writes where its mask is True.",
+    "Print the masked scores for three tokens. The blocked ones should lie above the diagonal.",
     blocks_the_past={"triu(1)": "tril(-1)"},
     fills_the_allowed={"triu(1)": "tril()"},
 )
 edits.wrong(
     "gpt2-mask-blocks-self",
-    "Your mask also blocks the diagonal, so the first token has nothing to attend to.",
-    "A token may attend to itself. Check the offset of your triangle.",
+    "Your mask also blocks the diagonal, where a token attends to itself.",
+    "Without it the first token has nothing to attend to. Check where the edge of your mask lies.",
     triu_without_offset={"triu(1)": "triu()"},
 )
 edits.wrong(
@@ -104,20 +104,20 @@ edits.wrong(
 )
 edits.wrong(
     "gpt2-mask-not-boolean",
-    "The mask that you give to `masked_fill` holds floats.",
-    "`torch.ones` makes floats unless you ask for another dtype.",
+    "Your mask holds numbers where torch needs booleans.",
+    "Most functions that build a tensor make floats unless you ask for another dtype.",
     fills_by_floats={", dtype=torch.bool": ""},
 )
 edits.wrong(
     "gpt2-softmax-axis",
-    "Your weights sum to 1 down the columns.",
-    "Softmax runs over the keys, the last axis.",
+    "Your softmax runs down the columns of the scores.",
+    "It should run over the keys, the last axis.",
     softmax_over_queries={"softmax(-1)": "softmax(-2)"},
 )
 edits.wrong(
     "gpt2-softmax-overflows",
     "Large scores turn your weights into NaN.",
-    "`exp` overflows on them. `torch.softmax` guards against that.",
+    "Their exponentials overflow. `torch.softmax` guards against that.",
     naive_softmax={"masked.softmax(-1)": "masked.exp() / masked.exp().sum(-1, keepdim=True)"},
 )
 edits.wrong(
@@ -136,26 +136,30 @@ edits.wrong(
 )
 edits.wrong(
     "gpt2-merge-without-transpose",
-    "Your weights are right, but merging the heads mixes different tokens into one row.",
+    "You merge the heads while they are still in front of the tokens, which mixes up tokens.",
     "Put the token axis before the head axis, and only then reshape.",
     reshapes_heads_back={"heads.transpose(1, 2)": "heads"},
 )
 edits.wrong(
-    "gpt2-view-after-transpose",
-    "You call `view` on a tensor whose axes no longer lie in order in memory.",
-    "`view` never copies, so it cannot merge axes that were moved. `reshape` copies when it must.",
+    Mistake(
+        "gpt2-view-after-transpose",
+        "You call `view` on a tensor whose axes no longer lie in order in memory.",
+        "`view` never copies, so it cannot merge axes that were moved. `reshape` copies when it "
+        "must.",
+        signs=r"\.view(_as)?\(",
+    ),
     views_the_transpose={"reshape(B, T, d)": "view(B, T, d)"},
 )
 edits.wrong(
     "gpt2-no-output-projection",
-    "You return the concatenated heads, without `W_proj`.",
+    "You never apply `W_proj` to the heads.",
     "The third formula has one more product.",
     stops_at_concat={"@ W_proj + b_proj": ""},
 )
 edits.wrong(
     "gpt2-projection-transposed",
     "You multiply by the transpose of `W_proj`.",
-    "Unlike `nn.Linear`, GPT-2 stores its matrices ready for `X @ W`.",
+    "GPT-2 stores its matrices ready for `X @ W`, the other way round from torch's own layers.",
     projects_as_linear={"@ W_proj": "@ W_proj.T"},
 )
 edits.wrong(

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 
 def previous_token_scores(P: Tensor) -> Tensor:
@@ -35,7 +35,7 @@ scoring.wrong(
 )
 scoring.wrong(
     "previous-token-wrong-count",
-    "You add up the right weights, but do not divide by how many there are.",
+    "You do not divide your sum by the number of weights in it.",
     "Token 0 has no previous token, so there are T - 1.",
     divides_by_t={"mean(-1)": "sum(-1) / P.shape[-1]"},
     only_sums={"mean": "sum"},
@@ -43,13 +43,13 @@ scoring.wrong(
 scoring.wrong(
     "previous-token-wraps",
     "You count token 0 too, with the last token as its previous one.",
-    "An index of -1 wraps round. Start from token 1.",
+    "Token 0 has no previous token. Start from token 1.",
     starts_at_zero={"diagonal(offset=-1": "roll(1, -1).diagonal(offset=0"},
 )
 scoring.wrong(
     "diagonal-of-first-axes",
     "With leading axes, you take the diagonal of the first two axes.",
-    "The matrices lie in the last two. Tell `diagonal` which axes to use.",
+    "The matrices lie in the last two. Name those axes when you take the diagonal.",
     default_axes={", dim1=-2, dim2=-1": ""},
 )
 scoring.wrong(
@@ -61,7 +61,8 @@ scoring.wrong(
 scoring.wrong(
     "previous-token-whole-area",
     "You take a whole block or triangle of the weights, not one line of them.",
-    "Each row gives just one weight. Two slices select every pairing of their rows and columns.",
+    "Each row gives just one weight. Print what you select from one matrix: it should hold T - 1 "
+    "numbers.",
     mean_of_a_block={"line.mean(-1)": "P[..., 1:, :-1].mean((-2, -1))"},
     all_earlier_tokens={"line.mean(-1)": "P.tril(-1).sum((-2, -1)) / (P.shape[-1] - 1)"},
 )
@@ -70,7 +71,7 @@ finding = edits_of(find_previous_token_head)
 
 finding.wrong(
     "flat-head-index",
-    "You return one number, the best head's place when all layers are counted through.",
+    "You return one number, a head's place when all layers are counted through.",
     "Turn it into a layer and a head within that layer.",
     stays_flat={"return layer, head": "return best"},
 )
@@ -89,20 +90,23 @@ finding.wrong(
 )
 finding.wrong(
     "layer-is-a-fraction",
-    "Your head is right, but your layer is a fraction.",
+    "Your layer is a fraction.",
     "Count only the whole rows that come before the best entry.",
     true_division={"divmod(best, n_heads)": "best / n_heads, best % n_heads"},
 )
 finding.wrong(
-    "divmod-of-a-tensor",
-    "You give `divmod` a tensor.",
-    "`argmax` returns a tensor even for one number. Make it a Python integer first.",
+    Mistake(
+        "divmod-of-a-tensor",
+        "You give `divmod` a tensor.",
+        "A tensor stays a tensor even when it holds one number. Make it a Python integer first.",
+        signs=r"\bdivmod\(",
+    ),
     keeps_the_tensor={"int(scores.argmax())": "scores.argmax()"},
 )
 finding.wrong(
     "always-the-last-head",
     "You return the last head of the last layer, wherever the best one is.",
-    "In a search loop, remember the best score so far as well as its place.",
+    "Compare each head with the best score so far, and remember that score as well as its place.",
     never_raises_the_bar={"scores.argmax()": "(scores > 0).flatten().nonzero()[-1]"},
 )
 finding.wrong(
@@ -113,13 +117,13 @@ finding.wrong(
 )
 finding.wrong(
     "heads-counted-from-one",
-    "Your layer and head are both one too high.",
+    "You count layers and heads from 1.",
     "Both count from 0.",
     counts_from_one={"return layer, head": "return layer + 1, head + 1"},
 )
 finding.wrong(
     "layer-and-head-chosen-apart",
-    "You pick the layer that is best on average, and one head can win in a poor layer.",
+    "You pick the layer that is best on average, but the best head can lie in a poor layer.",
     "Look for the single highest entry of the whole table.",
     best_on_average={
         "divmod(best, n_heads)": "int(scores.mean(1).argmax()), int(scores.mean(0).argmax())"

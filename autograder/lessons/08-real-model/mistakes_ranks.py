@@ -30,8 +30,8 @@ SMALL_PRODUCT = Mistake(
 )
 ALL_AXES_REVERSED = Mistake(
     "transposes-the-head-axis",
-    "Your transpose reverses all three axes, the head axis too.",
-    "`.T` does that to a stack of matrices. Swap the last two axes only.",
+    "Your transpose moves the head axis too.",
+    "Swap the last two axes only, as `.mT` does.",
 )
 HEADS_MERGED = Mistake(
     "heads-measured-together",
@@ -68,8 +68,7 @@ counting = edits_of(ranks_by_threshold)
 
 counting.wrong(
     "head-rank-absolute-tolerance",
-    "You compare the singular values with a fixed number, so rounding noise is counted or "
-    "small weights are missed.",
+    "You compare the singular values with a number that ignores the size of the weights.",
     "Make the threshold a multiple of the head's largest singular value.",
     above_a_billionth={"largest * d * eps": "1e-9"},
     above_a_millionth={"largest * d * eps": "1e-6"},
@@ -92,7 +91,7 @@ counting.wrong(
 )
 counting.wrong(
     "head-rank-rtol-without-d",
-    "Your relative tolerance follows the dtype, but it is too small.",
+    "Your relative tolerance multiplies eps by too small a number.",
     "It is eps times the side of M, which is `d`, not `d_k` or 1.",
     eps_times_d_k={"d * eps": "d_k * eps"},
 )

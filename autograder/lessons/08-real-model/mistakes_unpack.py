@@ -22,14 +22,14 @@ HEADS_FIRST = Mistake(
 INTERLEAVED = Mistake(
     "fused-columns-interleaved",
     "A head gets columns that are spread out, where it should get neighbouring ones.",
-    "In a reshape the last axis changes fastest. Along the fused columns, that is the feature "
-    "within one head.",
+    "When one axis is cut into several, the last of them changes fastest. Along the fused "
+    "columns, that is the feature within one head.",
 )
 NOT_MOVED = Mistake(
     "fused-reshape-without-permute",
-    "You reshape straight to a shape with the heads in front, which mixes up rows and columns.",
-    "A reshape keeps the order of the numbers. Split the column axis where it stands, then move "
-    "the head axis.",
+    "You go straight to a shape with the heads in front, which mixes up rows and columns.",
+    "Changing the shape keeps the order of the numbers. Split the column axis where it stands, "
+    "then move the head axis.",
 )
 
 edits = edits_of(unpack_qkv)
@@ -54,7 +54,7 @@ edits.wrong(
 )
 edits.wrong(
     "unpacked-axes-out-of-order",
-    "Each head has the right numbers, but the axes are not in the order (H, d, d_k).",
+    "The axes of your results are not in the order (H, d, d_k).",
     "Print the shape of one result, and name each of its axes.",
     heads_stay_second={".transpose(0, 1)": ""},
     laid_out_as_linear={"transpose(0, 1)": "permute(1, 2, 0)"},
