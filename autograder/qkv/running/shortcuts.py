@@ -80,7 +80,8 @@ def _notice(frame: FrameType, event: str, target: Any) -> None:
     watch = _watch
     if watch.covers_torch and not _thread.torch_mode and "torch" in sys.modules:
         _ask_torch()
-    if event == "call" and frame.f_code.co_name in watch.names:
+    # Most frames are the mode's below, and reading `f_code` runs every audit hook.
+    if event == "call" and frame.f_globals is not globals() and frame.f_code.co_name in watch.names:
         watch.called(frame.f_globals.get("__name__"), frame.f_code.co_name)
     elif event == "c_call" and (name := _bare_name(target.__name__)) in watch.names:
         owner = type(target.__self__).__mro__[-2:][0]
@@ -116,7 +117,11 @@ def _torch_mode(torch: Any) -> Any:
             self, function: Any, types: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
             # The profiler stops at each call made here, but not at a hit in a cache.
-            if (name := _operator_name(getattr(function, "__name__", ""))) in _watch.names:
+            try:
+                name = _operator_name(function.__name__)
+            except AttributeError:
+                name = ""
+            if name in _watch.names:
                 _watch.called("torch", name)
             return function(*args, **kwargs or {})
 
