@@ -107,6 +107,14 @@ def test_what_decides_a_total_still_holds_it_back(course, name, change):
     assert {record.score for record in class_records(course, name)} == {None}
 
 
+@pytest.mark.parametrize("is_saved_since", [False, True])
+def test_its_results_are_strict_ones(course, is_saved_since):
+    course = save_in_jupyter(course, FIRST) if is_saved_since else course
+    course = edit_config(course, lambda config: config.update(marking="partial"))
+    for record in class_records(course, FIRST):
+        assert record.score is None and "changed: the marking." in record.problem
+
+
 def test_an_extension_that_it_copied_follows_course_yaml_and_an_entered_one_counts(course):
     with open_gradebook(course) as gradebook:
         gradebook.grant_extension(FIRST, "student-002", days=1)

@@ -79,7 +79,7 @@ class Course:
         source = self.assignment(assignment_id)
         kept = [source.path, *edition_files(source)]
         parts = [_grading_code_digest(), repr(self.lesson(assignment_id).code).encode()]
-        parts.append(source.supporting.digest())
+        parts += [source.supporting.digest(), self.config.marking.encode()]
         return self._digest(self.config.language, [*parts, *map(Path.read_bytes, kept)])
 
     def former_digest(self, assignment_id: str, notebook: bytes, language: str) -> str:
@@ -90,13 +90,7 @@ class Course:
         return self._digest(language, [archive.CODE_DIGEST, notebook, *graders])
 
     def _digest(self, language: str, parts: list[bytes]) -> str:
-        settings: tuple[str, ...] = (
-            self.config.seed,
-            language,
-            self.config.limits.model_dump_json(),
-        )
-        if self.config.marking != "strict":  # Version 0.1.0 knew no other.
-            settings += (self.config.marking,)
+        settings = (self.config.seed, language, self.config.limits.model_dump_json())
         return hashlib.sha256(b"".join([repr(settings).encode(), *parts])).hexdigest()
 
 

@@ -74,6 +74,8 @@ class Validity:
             basis = self.basis(paper.edition.id)
         else:
             return stored
+        # That version marked strictly, whatever the course does now.
+        basis = {part: digest for part, digest in basis.items() if part != "marking"}
         is_fault = result.message.startswith(_FAILURES)
         result = replace(result, edition=paper.edition.id, grader_fault=is_fault)
         return replace(stored, result=result, basis=basis, language=language)
