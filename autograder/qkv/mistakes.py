@@ -16,7 +16,7 @@ class Mistake:
     signs: str = ""
 
     def explain(self) -> str:
-        return f"{tr(self.observed)}\n{tr(self.advice)}"
+        return f"{tr(self.observed)}\n{tr(self.advice)}".strip()
 
 
 LIBRARY_SHORTCUT = Mistake(
@@ -27,8 +27,8 @@ LIBRARY_SHORTCUT = Mistake(
 CHANGES_ARGUMENTS = Mistake(
     "changes-arguments",
     "Your answer changes an argument, so the caller's data is different after the call.",
-    "Look for `-=`, `/=`, `x[...] = ...` or a torch method ending in `_` on an argument or on a "
-    "view of one. Make a new array instead.",
+    "A step that works in place writes into the argument, also through a view of it. Make a new "
+    "array instead.",
 )
 LOSES_PRECISION = Mistake(
     "loses-precision",
@@ -52,30 +52,29 @@ FITS_ONLY_EXAMPLES = Mistake(
 )
 FAILS_ON_BATCHES = Mistake(
     "fails-on-batches",
-    "Your answer is right without batch axes and wrong with them.",
-    "Count axes from the end, as in `axis=-1`. `.T`, `len`, `shape[0]` and a loop over rows all "
-    "assume that nothing stands in front.",
+    "It goes wrong when there are batch axes.",
+    "Count axes from the end, and assume nothing about how many stand in front.",
 )
 NO_GRADIENT = Mistake(
     "no-gradient",
-    "The values are right, but no gradient flows back to at least one input.",
-    "Look for `.detach()`, `.data`, `.numpy()`, `torch.tensor(...)` or `torch.no_grad()`. Each "
-    "cuts a result off from its inputs.",
+    "No gradient flows back to at least one input.",
+    "Some step copies the numbers without their history, or leaves torch. Find the first value "
+    "whose `requires_grad` is False.",
 )
 SWAPPED_RESULTS = Mistake(
     "swapped-results",
-    "You return the right things in the wrong order.",
+    "You return your results in another order than the exercise asks for.",
     "Compare your `return` line with the order that the exercise gives.",
 )
 MISSING_RESULT = Mistake(
     "missing-result",
-    "You return just one of the results that the exercise asks for. That one is right.",
+    "You return just one of the results that the exercise asks for.",
     "Return all of them, as a tuple.",
 )
 EXTRA_RESULT = Mistake(
     "extra-result",
-    "The right result is there, inside a tuple or list.",
-    "Return only what the exercise asks for, and look for a stray comma.",
+    "You return more than the exercise asks for, or wrap your result in a tuple or list.",
+    "Compare your `return` line with the exercise.",
 )
 TRANSPOSED_RESULT = Mistake(
     "transposed-result",
@@ -85,16 +84,70 @@ TRANSPOSED_RESULT = Mistake(
 )
 EXTRA_AXIS = Mistake(
     "length-one-axis",
-    "The numbers are right, but an axis of length 1 was added or lost.",
-    "Print the shape after each step. Look at `keepdims`, `squeeze` and indexing with `None`.",
+    "Your result has gained or lost an axis of length 1.",
+    "Print the shape after each step, and compare the last with the exercise's.",
 )
 WRONG_CONTAINER = Mistake(
     "wrong-container",
-    "The numbers are right, but they come in another type than the exercise asks for.",
-    "Return a NumPy array in the NumPy lessons and a tensor in the torch lessons, not a list.",
+    "Your result comes in another type than the exercise asks for.",
+    "Return a NumPy array in the NumPy lessons and a tensor in the torch lessons.",
 )
 CONSTANT_FACTOR = Mistake(
     "constant-factor",
     "Your result is the right one times a number that is the same for every entry.",
-    "The structure is right. Check each number that you multiply or divide by against the formula.",
+    "Check each number that you multiply or divide by against the formula.",
 )
+NESTED_RESULTS = Mistake(
+    "results-nested-otherwise",
+    "Your results are grouped in another way than the exercise asks for.",
+    "Compare the brackets of your `return` line with the exercise.",
+)
+RENAMED_PARAMETER = Mistake(
+    "renamed-parameter",
+    "You renamed a parameter, so a caller who gives it by name is refused.",
+    "Put back the `def` line as it was handed out.",
+)
+NEEDS_BATCH_AXIS = Mistake(
+    "needs-batch-axis",
+    "Your code needs a batch axis, and the exercise allows input without one.",
+    "`...` stands for any number of batch axes, none included. Count axes from the end.",
+)
+ROUNDED = Mistake(
+    "rounded",
+    "You round a value, which throws away digits that count.",
+    "Keep every digit, and round only when you print.",
+)
+NOT_A_NUMBER = Mistake(
+    "not-a-number",
+    "Your result holds NaN, which spreads from one step to all that follow.",
+    "It comes from 0 / 0, ∞ − ∞, 0 · ∞, or the root or logarithm of a negative number.",
+)
+OVERFLOW = Mistake(
+    "exp-overflows",
+    "Your exponential overflows to infinity, which then turns into NaN.",
+    "What goes into it must not be large. See how lesson 01 keeps it small.",
+)
+FRESH_RANDOM = Mistake(
+    "fresh-random-numbers",
+    "Two calls with the same arguments give different results: each call makes new numbers.",
+    "Compute with the weights that you are given, or that your module made once in `__init__`.",
+)
+KEEPS_STATE = Mistake(
+    "keeps-state",
+    "Two calls with the same arguments give different results.",
+    "Something outside the function, or a default value, changes from one call to the next. Use "
+    "only the arguments.",
+)
+IDLE_ARGUMENT = Mistake(
+    "argument-has-no-effect",
+    "One argument has no effect on your result.",
+    "Read in the exercise what it is for, and follow it through your code.",
+)
+
+# For a wrong step that no catalogued mistake explains. The step's own advice is added.
+WRONG_STEP = Mistake("wrong-step", "One step does not give what it should.", "")
+STEP_MISSING = Mistake("step-missing", "A step is left out, or has no effect.", "")
+STEP_SCALED = Mistake("step-off-by-a-factor", "One step is off by a constant factor.", "")
+STEP_TRANSPOSED = Mistake("step-transposed", "One step has its rows and columns swapped.", "")
+STEP_REORDERED = Mistake("step-reordered", "One step puts its numbers in the wrong places.", "")
+STEP_SHAPE = Mistake("step-has-wrong-shape", "One step gives an array of the wrong shape.", "")

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from qkv.checking.stopping import stopping_briefly
-from qkv.diagnosis.matching import Suspect
 from qkv.display.report import Report, show
 from qkv.results import Item
 from qkv_grader.course import Course, find_course, stock_course
+from qkv_grader.engine.lineup import Lineup
 from qkv_grader.engine.marking import Marker
 from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.quiz import mark_quiz
@@ -16,7 +16,7 @@ from qkv_grader.engine.students import LiveStudent
 from qkv_grader.results import total
 
 # Running the catalogue is most of a failed check's time, and a learner checks many times.
-_SUSPECTS: dict[tuple[str, str], list[Suspect]] = {}
+_LINEUPS: dict[str, dict[tuple[str, str], Lineup]] = {}
 
 
 def grade_cell(assignment: str, name: str) -> float:
@@ -38,12 +38,10 @@ def grade_live(
 
     def mark(session: Session) -> list[Item]:
         marker = Marker(session, assignment.id)
-        key = (course.fingerprint(assignment.id), name)
-        if key in _SUSPECTS:
-            marker.examiner(name).suspects = _SUSPECTS[key]
-        items = marker.mark(LiveStudent(namespace, assignment), only=[name])
-        if any(item.status in ("failed", "error") for item in items):
-            _SUSPECTS[key] = marker.examiner(name).suspects
-        return items
+        marker.lineups = _LINEUPS.setdefault(course.fingerprint(assignment.id), {})
+        for (known, _), lineup in marker.lineups.items():
+            if known == name:
+                marker.examiner(name).suspects = list(lineup.suspects)
+        return marker.mark(LiveStudent(namespace, assignment), only=[name])
 
     return with_graders(course, [assignment.id], mark)

@@ -43,7 +43,6 @@ attention_and_cross = edits_of(attend, cross_attention)
 
 # Pieces that several edits share.
 ZEROING = "np.where(allowed, shares, 0)"
-NOT_ZEROED = {ZEROING: "shares"}
 NAN_TO_ZERO = {ZEROING: "np.nan_to_num(shares)"}
 TOTALS_GUARDED = {ZEROING: "powers / np.where(totals == 0, 1, totals)"}
 UNSCALED = {"products / d_k**0.5": "products"}
@@ -82,8 +81,6 @@ attention_only.wrong(
     BATCH_TRANSPOSE,
     three_axes={"K.swapaxes(-1, -2)": "K.transpose(0, 2, 1)"},
     two_or_three_axes={"K.swapaxes(-1, -2)": "(K.T if K.ndim == 2 else K.transpose(0, 2, 1))"},
-    reversed_and_nan_row=KEYS_REVERSED | NOT_ZEROED,
-    reversed_and_even_row=KEYS_REVERSED | NOT_ZEROED | {"-np.inf": "-1e9"},
 )
 
 # The scaling.

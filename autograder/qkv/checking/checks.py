@@ -1,5 +1,7 @@
 """The visible checks that a notebook calls."""
 
+import contextlib
+import functools
 import os
 import sys
 import textwrap
@@ -10,12 +12,17 @@ from qkv.checking.examples import assignment_of, frozen_assignments, read_exerci
 from qkv.checking.quiz_answers import how_to_answer, read_answer
 from qkv.checking.stopping import stopping_briefly
 from qkv.diagnosis import feedback
-from qkv.diagnosis.matching import Trial
+from qkv.diagnosis.inquiry import Inquiry
+from qkv.diagnosis.knowledge import Knowledge
+from qkv.diagnosis.lab import Lab, OutOfTime
+from qkv.diagnosis.trials import Evidence, broken_rules
 from qkv.display.report import Report, show
 from qkv.host import workspace_host
 from qkv.language import tr
 from qkv.results import Item
 from qkv.running.calls import run
+from qkv.running.experiments import run_experiment
+from qkv.running.own_code import read_here
 
 # `nbgrader validate` cuts off longer lines.
 VALIDATE_WIDTH = 80
@@ -57,7 +64,7 @@ def ready(*names: str) -> bool:
     """Whether these answers pass their public examples. If not, say which are left."""
     namespace = sys._getframe(1).f_globals
     with stopping_briefly():
-        left = [name for name in names if public_check(name, namespace).status != "passed"]
+        left = [name for name in names if _verdict(name, namespace, False).status != "passed"]
     if left:
         listed = ", ".join(f"`{name}`" for name in left)
         print(tr("Finish {names} first, then run this cell again.").format(names=listed))
@@ -66,33 +73,36 @@ def ready(*names: str) -> bool:
 
 def public_check(name: str, namespace: dict[str, Any]) -> Item:
     """An answer against the frozen examples. It carries no marks."""
-    verdict = _verdict(name, namespace)
-    mistake = verdict.mistake.id if verdict.mistake else None
-    return Item(name, verdict.status, 0, 0, mistake, verdict.message, picture=verdict.picture)
+    return _verdict(name, namespace).as_item(name)
 
 
-def _verdict(name: str, namespace: dict[str, Any]) -> feedback.Verdict:
+def _verdict(name: str, namespace: dict[str, Any], inquire: bool = True) -> feedback.Verdict:
     answer = namespace.get(name)
     if not callable(answer):
         return feedback.undefined(name)
     frozen = assignment_of(name)
     if frozen is None:
         return feedback.Verdict("passed")
-    return try_examples(name, answer, frozen)
+    return try_examples(name, answer, frozen, inquire)
 
 
-def try_examples(name: str, answer: Callable[..., Any], frozen: dict[str, Any]) -> feedback.Verdict:
+def try_examples(
+    name: str, answer: Callable[..., Any], frozen: dict[str, Any], inquire: bool = True
+) -> feedback.Verdict:
     exercise = read_exercise(frozen, name)
-    trials = [
-        Trial(each.rule, each.case, each.expected, run(answer, each.case, exercise.shortcuts))
-        for each in exercise.examples
-    ]
-    broken = list(dict.fromkeys(trial.rule for trial in trials if not trial.right))
-    return feedback.unfinished(name, trials, list(frozen["exercises"])) or feedback.judge(
-        feedback.Evidence(name, exercise.parameters, trials, (), broken, exercise.causes),
-        lambda: exercise.suspects,
-        lambda failure: feedback.point_at(failure.line, failure.code, failure.function),
-    )
+    trials = [each.trial(run(answer, each.case, exercise.shortcuts)) for each in exercise.examples]
+    if verdict := feedback.unfinished(name, trials, list(frozen["exercises"])):
+        return verdict
+    rules = list(dict.fromkeys(trial.rule for trial in trials))
+    broken = broken_rules(trials)
+    evidence = Evidence(name, exercise.parameters, trials, (), broken, exercise.causes, rules)
+    verdict = feedback.judge(evidence, lambda: exercise.suspects, feedback.locate_here)
+    if verdict.evidence and inquire:
+        knowledge = Knowledge(exercise.suspects, exercise.known_steps.__getitem__)
+        lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
+        with contextlib.suppress(OutOfTime), lab.for_a_while():
+            return feedback.conclude(Inquiry(evidence, knowledge, lab), feedback.locate_here)
+    return verdict
 
 
 def _well_formed(name: str, value: Any) -> Item:

@@ -3,12 +3,15 @@
 import functools
 import json
 import zipfile
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from qkv.diagnosis.matching import Suspect
+from qkv.diagnosis.step_faults import KnownStep
+from qkv.diagnosis.steps import Step
+from qkv.diagnosis.trials import Suspect, Trial
 from qkv.host import installed_host
 from qkv.language import KIT_FILE
 from qkv.mistakes import Mistake
@@ -24,6 +27,10 @@ class Example:
     rule: str
     case: Call
     expected: Outcome
+    steps: Sequence[Step] = ()
+
+    def trial(self, got: Outcome) -> Trial:
+        return Trial(self.rule, self.case, self.expected, got, self.steps)
 
 
 @dataclass(frozen=True)
@@ -33,8 +40,11 @@ class FrozenExercise:
     examples: list[Example]
     suspects: list[Suspect]
     causes: dict[str, Mistake]
+    # For each suspect.
+    known_steps: Sequence[KnownStep | None] = ()
 
     def to_json(self) -> dict[str, Any]:
+        steps = [step for example in self.examples for step in example.steps]
         return {
             "parameters": self.parameters,
             "shortcuts": self.shortcuts,
@@ -47,20 +57,34 @@ class FrozenExercise:
                 for mistake, outcomes in self.suspects
             ],
             "causes": {rule: asdict(mistake) for rule, mistake in self.causes.items()},
+            "step_texts": {step.words: [step.advice, step.optional] for step in steps},
+            "steps": [encode({s.words: s.values for s in one.steps}) for one in self.examples],
+            "known_steps": [
+                one and [one.words, encode(list(one.values.items()))] for one in self.known_steps
+            ],
         }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "FrozenExercise":
+        texts = data.get("step_texts", {})
+        steps = [
+            [Step(words, texts[words][0], v, texts[words][1]) for words, v in decode(one).items()]
+            for one in data.get("steps", [])
+        ]
         examples = [
-            Example(rule, Call(**decode(case)), _thaw(expected))
-            for rule, case, expected in data["examples"]
+            Example(rule, Call(**decode(case)), _thaw(expected), steps[at] if steps else ())
+            for at, (rule, case, expected) in enumerate(data["examples"])
+        ]
+        known_steps = [
+            one and KnownStep(one[0], dict(decode(one[1])))
+            for one in data.get("known_steps", [None] * len(data["suspects"]))
         ]
         suspects: list[Suspect] = [
             (Mistake(**mistake), [_thaw(outcome) for outcome in outcomes])
             for mistake, outcomes in data["suspects"]
         ]
         causes = {rule: Mistake(**mistake) for rule, mistake in data.get("causes", {}).items()}
-        return cls(data["parameters"], data["shortcuts"], examples, suspects, causes)
+        return cls(data["parameters"], data["shortcuts"], examples, suspects, causes, known_steps)
 
 
 @functools.cache

@@ -103,8 +103,9 @@ def _numeric_difference(got: np.ndarray, expected: np.ndarray, case: Call) -> st
         wrong = np.asarray(got != expected)
     if not wrong.any():
         return None
-    index = tuple(int(i) for i in np.argwhere(wrong)[0])
-    shown = {"expected": _number(expected[index]), "got": _number(got[index])}
+    index = tuple(int(i) for i in np.unravel_index(wrong.argmax(), wrong.shape))
+    digits = digits_apart(got[index], expected[index])
+    shown = {"expected": _number(expected[index], digits), "got": _number(got[index], digits)}
     if not expected.ndim:
         return tr("Expected {expected}, got {got}.").format(**shown)
     return tr("At {index}, expected {expected}, got {got}.").format(index=list(index), **shown)
@@ -133,5 +134,13 @@ def _has_single_input(case: Call) -> bool:
     return any(map(_is_single, arrays_in([case.args, case.kwargs])))
 
 
-def _number(value: Any) -> str:
-    return f"{value:.7g}" if isinstance(value, np.floating) else str(value)
+def digits_apart(got: Any, expected: Any) -> int:
+    """How many digits show that two numbers differ, with one more to say by how much."""
+    apart = (n for n in range(3, 17) if _number(got, n) != _number(expected, n))
+    return next(apart, 16) + 1
+
+
+def _number(value: Any, digits: int) -> str:
+    if not isinstance(value, np.floating):
+        return str(value)
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"

@@ -15,20 +15,26 @@ NUMPY_ONLY = "astype|copy"
 ARRAY_AS_CONDITION = Mistake(
     "array-as-condition",
     "A whole array stands where Python needs one truth value.",
-    "`if`, `and`, `or`, `not` and Python's own `max` and `min` decide once. Use the library's "
-    "functions, which work entry by entry or along an axis, and test for None with `is None`.",
+    "Python decides once, for the whole array. Use the library's functions, which work entry by "
+    "entry or along an axis. The test for None is `is None`.",
+    signs=r"\b(if|elif|while|assert|and|or|not|max|min|any|all|bool|sorted)\b",
+)
+SHAPE_UNPACKED = Mistake(
+    "shape-unpacked",
+    "You unpack a shape into a fixed number of names, and this input has another number of axes.",
+    "Check how many axes the exercise allows. Where there may be any number, read sizes from the "
+    "end, as in `shape[-1]`.",
+    signs=r"=.*\.(shape|size\(\))",
 )
 ARRAY_AS_NUMBER = Mistake(
     "array-as-number",
     "A whole array stands where one number is needed.",
-    "`math`'s functions, `float`, `int` and `.item()` take a single number. The library has "
-    "functions that work on every entry.",
+    "This call takes a single number. The library has functions that work on every entry.",
 )
 TORCH_SPELLING = Mistake(
     "torch-spelling",
     "You use one of torch's names on a NumPy array.",
-    "NumPy says `axis` and `keepdims`, and has functions such as `np.where` and `np.exp` where "
-    "torch has methods.",
+    "NumPy says `axis` and `keepdims`, and has functions where torch has methods.",
 )
 NUMPY_SPELLING = Mistake(
     "numpy-spelling",
@@ -38,13 +44,12 @@ NUMPY_SPELLING = Mistake(
 NOT_A_FUNCTION = Mistake(
     "not-a-function",
     "You put round brackets after something that is not a function.",
-    "`.shape`, `.T` and NumPy's `.size` take no round brackets, an index needs square ones, and "
-    "a product needs its `*`. A variable may also have taken a function's name.",
+    "Print what stands before the brackets. An attribute takes none, and an index square ones.",
 )
 UNCALLED = Mistake(
     "function-not-called",
     "You use a function or method itself where its result is meant.",
-    "Look for round brackets that are missing, as in `x.max`, or square ones in their place.",
+    "Look for round brackets that are missing, or square ones in their place.",
 )
 UNKNOWN_NAME = Mistake(
     "unknown-name",
@@ -70,7 +75,8 @@ LOOSE_SIZES = Mistake(
 FLOAT_AS_SIZE = Mistake(
     "float-as-size",
     "A float stands where a size or an index is needed.",
-    "`/` gives a float even where the division is exact. `//` gives an integer.",
+    "A size must be an integer. Division with `/` gives a float even where it is exact; `//` does "
+    "not.",
 )
 NUMBER_AS_TENSOR = Mistake(
     "number-as-tensor",
@@ -107,7 +113,8 @@ BY_MESSAGE = {
     FLOAT_AS_SIZE: r"'(numpy.)?float\d*' object cannot be interpreted as an integer"
     r"|slice indices must be integers|must be tuple of ints, ?but (got|found)[\w ]* float",
     NUMBER_AS_TENSOR: r"(sqrt|rsqrt|log|exp)\(\): argument 'input'.* Tensor, not (int|float)",
-    UNHANDLED_NONE: r"^(TypeError|AttributeError): .*'NoneType'",
+    UNHANDLED_NONE: r"^(TypeError|AttributeError): .*('NoneType'|NoneType object)",
+    SHAPE_UNPACKED: r"^ValueError: .* values to unpack",
 }
 CALL_REFUSED = (
     r"missing \d+ required|unexpected keyword|positional arguments? but|multiple values for arg"
@@ -124,9 +131,8 @@ def mistake_behind(error: Failure) -> Mistake | None:
     if error.kind == "TypeError" and not error.line and re.search(CALL_REFUSED, error.text):
         return CHANGED_SIGNATURE
     text = f"{error.kind}: {error.text}"
-    return next(
-        (mistake for mistake, pattern in BY_MESSAGE.items() if re.search(pattern, text)), None
-    )
+    found = (mistake for mistake, pattern in BY_MESSAGE.items() if re.search(pattern, text))
+    return next((one for one in found if not error.code or re.search(one.signs, error.code)), None)
 
 
 def plain_words(error: Failure) -> str:

@@ -1,27 +1,26 @@
-"""From trials to what a student reads. Visible checks and hidden graders share it."""
+"""From trials to a verdict. Visible checks and hidden graders share it."""
 
-import inspect
+import linecache
 import re
-import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from qkv import mistakes
-from qkv.diagnosis.compare import describe, difference, narrowed, widened
-from qkv.diagnosis.exceptions import plain_words
-from qkv.diagnosis.matching import Suspect, Trial, diagnose
+from qkv.diagnosis.compare import narrowed, widened
+from qkv.diagnosis.findings import Finding
+from qkv.diagnosis.inquiry import Inquiry
+from qkv.diagnosis.matching import diagnose
+from qkv.diagnosis.probes import write_to_argument
+from qkv.diagnosis.trials import Evidence, Suspect, Trial
+from qkv.diagnosis.wording import Wording
 from qkv.language import tr
 from qkv.mistakes import Mistake
-from qkv.results import ItemStatus, Matrix, Picture
+from qkv.results import Item, ItemStatus, Picture, RightStep, RuleResult
 from qkv.running.calls import Call, Failure
-from qkv.running.driver_code import find_driver
-from qkv.running.values import Opaque, TensorData, arrays_in
+from qkv.running.values import arrays_in
 
-MAX_SHOWN_ENTRIES = 64
-MAX_PICTURE_SIDE = 8
 # What Python calls the function of a line that is in none.
 TOP_LEVEL = "<module>"
 
@@ -32,24 +31,23 @@ class Verdict:
     mistake: Mistake | None = None
     message: str = ""
     picture: Picture | None = None
+    mistakes: Sequence[Mistake] = ()
+    rules: Sequence[RuleResult] = ()
+    steps: Sequence[RightStep] = ()
+    details: str = ""
+    # Where there is more to find out.
+    evidence: Evidence | None = field(default=None, compare=False, repr=False)
 
-
-@dataclass(frozen=True)
-class Evidence:
-    """What an answer did. Its own words and values are shown for `shown` trials only."""
-
-    name: str
-    parameters: Sequence[str]
-    shown: Sequence[Trial]
-    hidden: Sequence[Trial] = ()
-    # Rules that broke, in order. A hidden test can break one with a plain assert.
-    broken: Sequence[str] = ()
-    # By rule: what to name when it is the first to break and nothing more exact is known.
-    causes: Mapping[str, Mistake] = field(default_factory=dict)
-
-    @property
-    def trials(self) -> list[Trial]:
-        return [*self.shown, *self.hidden]
+    def as_item(self, name: str, score: float = 0, max_score: float = 0) -> Item:
+        mistake = self.mistake.id if self.mistake else None
+        return Item(
+            *(name, self.status, score, max_score, mistake, self.message),
+            picture=self.picture,
+            mistakes=[one.id for one in self.mistakes],
+            rules=list(self.rules),
+            steps=list(self.steps),
+            details=self.details,
+        )
 
 
 def unattempted(name: str) -> Verdict:
@@ -84,7 +82,7 @@ def side_faults(trials: Sequence[Trial]) -> list[Mistake]:
     found = {
         mistakes.CHANGES_ARGUMENTS: any(t.got.changed and not t.expected.changed for t in trials),
         mistakes.LOSES_PRECISION: any(
-            _given(t.case, np.float64) and narrowed(t.got.value, t.expected.value)
+            narrowed(t.got.value, t.expected.value) and _given(t.case, np.float64)
             for t in trials
             if t.right
         ),
@@ -97,35 +95,59 @@ def judge(
     suspects: Callable[[], Sequence[Suspect]],
     locate: Callable[[Failure], str],
 ) -> Verdict:
-    """`suspects` has an outcome for each of `evidence.trials`; `locate` words a failure's line."""
+    """From the calls made so far, which name one cause at most. An inquiry finds the others.
+
+    `suspects` has an outcome for each of `evidence.trials`; `locate` words a failure's line.
+    """
     trials = evidence.trials
+    findings = []
     if shortcut := shortcut_used(trials):
         named = tr("The call is `{call}`.").format(call=shortcut)
         mistake = mistakes.LIBRARY_SHORTCUT
-        return Verdict("failed", mistake, f"{mistake.explain()}\n{named}")
-    faults = side_faults(trials)
-    notes = [fault.explain() for fault in faults]
-    if not evidence.broken:
-        if faults:
-            return Verdict("failed", faults[0], "\n\n".join(notes))
-        return Verdict("passed", message=_tip(trials))
+        rules = [RuleResult(tr(rule), rule not in evidence.broken) for rule in evidence.rules]
+        return Verdict("failed", mistake, f"{mistake.explain()}\n{named}", rules=rules)
+    if evidence.broken:
+        rule = evidence.broken[0]
+        cause = diagnose(trials, suspects(), rule)
+        cause = cause or (mistakes.FITS_ONLY_EXAMPLES if evidence.fits_only_examples else None)
+        raised = next((t.got.error for t in trials if t.rule == rule and not t.right), None)
+        findings.append(Finding(cause or evidence.causes.get(rule), [rule], raised))
+    findings += [Finding(fault, []) for fault in side_faults(trials)]
+    return _verdict(Wording(evidence, findings, locate))
 
-    wrong = [trial for trial in trials if not trial.right]
-    examples = [trial for trial in evidence.shown if not trial.right]
-    cause = diagnose(trials, suspects(), evidence.broken[0]) or _overfitted(evidence)
-    cause = cause or evidence.causes.get(evidence.broken[0])
-    example = min(examples, key=lambda t: _rank(t, evidence.broken), default=None)
-    rule = example.rule if example else evidence.broken[0]
-    parts = [cause.explain()] if cause else []
-    parts.append(tr("The rule that breaks: {rule}").format(rule=tr(rule)))
-    if example:
-        parts.append(_walk_through(evidence, example, locate))
-    elif raised := next((trial.got.error for trial in wrong if trial.got.error), None):
-        text = tr("On a hidden input your code raised {error}.").format(error=raised.kind)
-        parts.append(f"{text}\n{locate(_seen_from(evidence.name, raised))}".strip())
-    status: ItemStatus = "error" if wrong and all(t.got.error for t in wrong) else "failed"
+
+def conclude(
+    inquiry: Inquiry, locate: Callable[[Failure], str], held: Collection[str] = ()
+) -> Verdict:
+    """Every fault that can be found. `held` has the rules that count as held in another form."""
+    evidence = inquiry.evidence
+    inquiry.find_all()
+    findings: list[Finding] = inquiry.findings
+    trials = [*evidence.trials, *inquiry.last_trials]
+    for fault in side_faults(trials):
+        is_write = fault is mistakes.CHANGES_ARGUMENTS
+        place = write_to_argument(inquiry.lab.code) if is_write else None
+        findings = [one for one in findings if one.mistake != fault] + [Finding(fault, [], place)]
+    return _verdict(Wording(evidence, findings, locate, inquiry.right_steps, held))
+
+
+def _verdict(wording: Wording) -> Verdict:
+    evidence, findings = wording.evidence, wording.findings
+    if not findings:
+        return Verdict("passed", message=_tip(evidence.trials), rules=wording.rules())
+    wrong = [trial for trial in evidence.trials if not trial.right]
+    named = tuple(dict.fromkeys(one.mistake for one in findings if one.mistake))
+    steps = [RightStep(*one) for _, lines in wording.right_steps for one in lines.items()]
     return Verdict(
-        status, cause, "\n\n".join(parts + notes), _picture(example) if example else None
+        "error" if wrong and all(trial.got.error for trial in wrong) else "failed",
+        named[0] if named else None,
+        wording.message(),
+        wording.picture(),
+        named,
+        wording.rules(),
+        steps,
+        wording.details(),
+        evidence,
     )
 
 
@@ -137,19 +159,13 @@ def point_at(line: int, code: str, function: str = "") -> str:
         text = tr("Line {line} of the cell that defines `{function}`:")
     else:
         text = tr("This code, on line {line} of its cell:")
-    return text.format(line=line, function=function) + f"\n    {code}" if code else ""
+    return text.format(line=line, function=function) + f" `{code}`" if code else ""
 
 
-def _seen_from(answer: str, failure: Failure) -> Failure:
-    return replace(failure, function="") if failure.function == answer else failure
-
-
-def _overfitted(evidence: Evidence) -> Mistake | None:
-    if not evidence.shown or not all(trial.right for trial in evidence.shown):
-        return None
-    ordinary = [trial for trial in evidence.hidden if trial.rule == evidence.shown[0].rule]
-    overfitted = len(ordinary) > 1 and not any(trial.right for trial in ordinary)
-    return mistakes.FITS_ONLY_EXAMPLES if overfitted else None
+def locate_here(place: Failure) -> str:
+    """For an answer in this very process."""
+    code = place.code or linecache.getline(place.filename, place.line).strip()[:200]
+    return point_at(place.line, code, place.function)
 
 
 def _given(case: Call, dtype: type) -> bool:
@@ -157,89 +173,9 @@ def _given(case: Call, dtype: type) -> bool:
 
 
 def _tip(trials: Sequence[Trial]) -> str:
-    if any(_given(t.case, np.float32) and widened(t.got.value, t.expected.value) for t in trials):
+    if any(widened(t.got.value, t.expected.value) and _given(t.case, np.float32) for t in trials):
         return tr(
             "Tip: float32 input comes back as float64, which doubles its memory. Dividing by "
             "`np.sqrt(d)` does that, and `math.sqrt(d)` does not. It costs no marks."
         )
     return ""
-
-
-def _rank(trial: Trial, broken: Sequence[str]) -> tuple[int, int]:
-    order = broken.index(trial.rule) if trial.rule in broken else len(broken)
-    return order, sum(array.size for array in arrays_in([trial.case.args, trial.case.kwargs]))
-
-
-def _walk_through(evidence: Evidence, trial: Trial, locate: Callable[[Failure], str]) -> str:
-    case = trial.case
-    names = list(evidence.parameters)
-    lines = [tr("For example:")] if case.args or case.kwargs else []
-    if case.driver:
-        lines.append(_summary(case.driver))
-        own = list(inspect.signature(find_driver(case.driver)).parameters.values())[1:]
-        if not (own and own[0].kind is own[0].VAR_POSITIONAL):
-            names = [parameter.name for parameter in own]
-    names += [f"#{position + 1}" for position in range(len(names), len(case.args))]
-    arguments = {**dict(zip(names, case.args, strict=False)), **case.kwargs}
-    lines += [_labelled(f"{name} = ", value, exact=True) for name, value in arguments.items()]
-    if error := trial.got.error:
-        raised = f"{error.kind}: {error.text}" if error.text else error.kind
-        lines += [tr("Your code raised {error}").format(error=raised)]
-        lines += [locate(_seen_from(evidence.name, error)), plain_words(error)]
-    else:
-        if case.view:
-            lines.append(_summary(case.view))
-        lines += [tr("Expected:"), _labelled("", trial.expected.value)]
-        lines += [tr("Got:"), _labelled("", trial.got.value)]
-        if any(array.ndim for array in arrays_in([trial.expected.value, trial.got.value])):
-            lines.append(difference(trial.got.value, trial.expected.value, case) or "")
-    return "\n".join(line for line in lines if line)
-
-
-def _summary(name: str) -> str:
-    return tr((inspect.getdoc(find_driver(name)) or "").partition("\n")[0])
-
-
-def _labelled(label: str, value: Any, exact: bool = False) -> str:
-    first, _, rest = _show(value, exact)[:1500].partition("\n")
-    hanging = textwrap.indent(rest, " " * len(label))
-    return textwrap.indent(f"{label}{first}\n{hanging}".rstrip(), "    ")
-
-
-def _show(value: Any, exact: bool) -> str:
-    if isinstance(value, np.ndarray):
-        if value.size > MAX_SHOWN_ENTRIES:
-            return describe(value)
-        sizes = np.abs(value[value != 0]) if value.dtype.kind == "f" else np.ones(1)
-        # In a result, tiny entries beside large ones are rounding. In an input they are meant.
-        tiny = bool(sizes.size) and (sizes.min() if exact else sizes.max()) < 1e-4
-        text = np.array2string(np.asarray(value), 90, 4, suppress_small=not tiny, separator=", ")
-        single = value.dtype == np.float32 and not isinstance(value, TensorData)
-        return re.sub(r"\n+", "\n", text) + ("  (float32)" if single else "")
-    if isinstance(value, dict):
-        return "\n".join(
-            textwrap.dedent(_labelled(f"{k}: ", part, exact)) for k, part in value.items()
-        )
-    if isinstance(value, list | tuple):
-        parts = [_show(part, exact) for part in value[:MAX_SHOWN_ENTRIES]]
-        joint = ",\n" if any("\n" in part for part in parts) else ", "
-        return "(" + joint.join(parts).replace("\n", "\n ") + ")"
-    if isinstance(value, Opaque):
-        return value.description
-    return f"{value:.7g}" if isinstance(value, float) else repr(value)
-
-
-def _picture(trial: Trial) -> Picture | None:
-    got, expected = arrays_in(trial.got.value), arrays_in(trial.expected.value)
-    for mine, wanted in zip(got, expected, strict=False):
-        small = all(
-            a.ndim == 2 and 2 <= min(a.shape) <= max(a.shape) <= MAX_PICTURE_SIDE
-            for a in (mine, wanted)
-        )
-        if small and mine.dtype.kind != "c" and difference(mine, wanted, trial.case):
-            return Picture(_matrix(wanted), _matrix(mine))
-    return None
-
-
-def _matrix(array: np.ndarray) -> Matrix:
-    return [[float(x) if np.isfinite(x) else None for x in row] for row in np.asarray(array)]

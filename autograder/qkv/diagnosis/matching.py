@@ -2,53 +2,35 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from qkv import mistakes
-from qkv.diagnosis.compare import agrees, difference, is_numeric
+from qkv.diagnosis.compare import difference, is_numeric
 from qkv.diagnosis.exceptions import UNCALLED, mistake_behind
+from qkv.diagnosis.known import Matcher
+from qkv.diagnosis.trials import Suspect, Trial, broken_rules, parts_of
 from qkv.mistakes import Mistake
-from qkv.running.calls import Call, Outcome
-from qkv.running.values import Opaque, arrays_in, identical
-
-# A typo raises these too, so sharing one with a wrong solution shows nothing.
-TYPO_ERRORS = {"NameError", "UnboundLocalError", "NotImplementedError"}
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One call under one rule, with the reference's outcome and the student's."""
-
-    rule: str
-    case: Call
-    expected: Outcome
-    got: Outcome
-
-    @cached_property
-    def right(self) -> bool:
-        return agrees(self.got, self.expected, self.case)
-
-
-Suspect = tuple[Mistake, Sequence[Outcome]]
+from qkv.running.values import Opaque, identical
 
 
 def diagnose(
     trials: Sequence[Trial], suspects: Sequence[Suspect], first_broken: str
 ) -> Mistake | None:
     """The cause of the wrong trials. Each suspect has a wrong solution's outcome for each trial."""
-    wrong = [trial for trial in trials if not trial.right]
-    if not wrong:
-        return None
-    first = next((trial for trial in wrong if trial.rule == first_broken), wrong[0])
-    return (
-        _catalogued(trials, suspects, first_broken)
-        or _from_exception(first)
-        or _general(trials, first)
+    rules = list(dict.fromkeys([first_broken, *broken_rules(trials)]))
+    known = Matcher(trials, suspects, rules).explain().known
+    return next((one.mistake for one in known if one.seen_in == first_broken), None) or (
+        general_cause(trials, first_broken)
     )
+
+
+def general_cause(trials: Sequence[Trial], rule: str) -> Mistake | None:
+    """From the exception or the form of the result, as in any exercise."""
+    wrong = [trial for trial in trials if not trial.right]
+    first = next((trial for trial in wrong if trial.rule == rule), None)
+    return (_from_exception(first) or _general(trials, first)) if first else None
 
 
 def _from_exception(trial: Trial) -> Mistake | None:
@@ -59,66 +41,7 @@ def _from_exception(trial: Trial) -> Mistake | None:
 
 
 def _opaque_parts(trial: Trial) -> list[Opaque]:
-    return [part for part in _parts(trial.got.value) if isinstance(part, Opaque)]
-
-
-def _catalogued(
-    trials: Sequence[Trial], suspects: Sequence[Suspect], first_broken: str
-) -> Mistake | None:
-    whole: set[Mistake] = set()
-    partial: dict[Mistake, int] = {}
-    # The wrong trials come first, because they rule most suspects out at once.
-    decisive = [i for i, t in enumerate(trials) if not t.right and t.rule == first_broken]
-    decisive += [i for i, trial in enumerate(trials) if trial.right]
-    for mistake, outcomes in suspects:
-        pairs = list(zip(trials, outcomes, strict=True))
-        if not all(_alike(*pairs[position]) for position in decisive):
-            continue
-        alike = [pair for pair in pairs if _alike(*pair)]
-        shared = [(trial, outcome) for trial, outcome in alike if not trial.right]
-        if len(alike) == len(pairs):
-            if any(_telling(trial, outcome) for trial, outcome in shared):
-                whole.add(mistake)
-        # With a second mistake elsewhere, the first still shows in the first rule that it breaks.
-        elif any(trial.rule == first_broken and _fingerprint(trial) for trial, _ in shared):
-            partial[mistake] = max(partial.get(mistake, 0), len(alike))
-    best = whole or {m for m, count in partial.items() if count == max(partial.values())}
-    return best.pop() if len(best) == 1 else None
-
-
-def _alike(trial: Trial, suspect: Outcome) -> bool:
-    if trial.got.error or suspect.error:
-        return bool(trial.got.error and suspect.error)
-    return difference(trial.got.value, suspect.value, trial.case) is None
-
-
-def _telling(trial: Trial, suspect: Outcome) -> bool:
-    """Whether failing this trial as the suspect does is evidence of the same cause."""
-    got, known = trial.got.error, suspect.error
-    if got is None or known is None:
-        return True
-    return got.kind not in TYPO_ERRORS and (got.kind, got.text) == (known.kind, known.text)
-
-
-def _fingerprint(trial: Trial) -> bool:
-    """Whether the wrong value is too particular to be shared by chance, as 0 or NaN could be."""
-    if trial.got.error:
-        return False
-    got, expected = _parts(trial.got.value), _parts(trial.expected.value)
-    if len(got) == len(expected):
-        pairs = zip(got, expected, strict=True)
-        got = [part for part, wanted in pairs if difference(part, wanted, trial.case)]
-    arrays = [np.asarray(part) for part in got if isinstance(part, float)] + arrays_in(got)
-    floats = [a for a in arrays if a.dtype.kind == "f" and np.isfinite(a).all()]
-    fractions = any((np.abs(a - np.round(a)) > 1e-3).any() for a in floats)
-    counts = any(type(part) is int and abs(part) > 1000 for part in got)
-    return fractions or counts or any(a.dtype.kind == "i" and len(np.unique(a)) > 3 for a in arrays)
-
-
-def _parts(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        return list(value.values())
-    return list(value) if isinstance(value, list | tuple) else [value]
+    return [part for part in parts_of(trial.got.value) if isinstance(part, Opaque)]
 
 
 def _general(trials: Sequence[Trial], first: Trial) -> Mistake | None:
@@ -159,7 +82,7 @@ def _lacks_gradient(trial: Trial) -> bool:
     if got.keys() != expected.keys() or expected.keys() != {"output", "gradients"}:
         return False
     same_output = difference(got["output"], expected["output"], trial.case) is None
-    return same_output and any(gradient is None for gradient in _parts(got["gradients"]))
+    return same_output and any(gradient is None for gradient in parts_of(got["gradients"]))
 
 
 def _matches(trial: Trial, candidate: Any) -> bool:
@@ -225,6 +148,14 @@ def _scaled(trial: Trial) -> bool:
         return bool(np.isfinite(factor) and factor != 0) and _matches(trial, got / factor)
 
 
+def _rounded(trial: Trial) -> bool:
+    got, expected = trial.got.value, trial.expected.value
+    if not (is_numeric(got) and is_numeric(expected)) or np.size(expected) < 2:
+        return False
+    alike = (np.array_equal(got, np.round(expected, digits)) for digits in range(1, 6))
+    return np.asarray(expected).dtype.kind == "f" and any(alike)
+
+
 PATTERNS: list[tuple[Mistake, Callable[[Trial], bool]]] = [
     (mistakes.SWAPPED_RESULTS, _swapped),
     (mistakes.MISSING_RESULT, _missing),
@@ -232,5 +163,6 @@ PATTERNS: list[tuple[Mistake, Callable[[Trial], bool]]] = [
     (mistakes.EXTRA_RESULT, _extra),
     (mistakes.EXTRA_AXIS, _length_one_axis),
     (mistakes.TRANSPOSED_RESULT, _transposed),
+    (mistakes.ROUNDED, _rounded),
     (mistakes.CONSTANT_FACTOR, _scaled),
 ]

@@ -45,11 +45,22 @@ class Failure:
 
 
 @dataclass(frozen=True, eq=False)
+class Noted:
+    """The value of an expression in the answer's code, and its line in the answer's cell."""
+
+    site: int
+    visit: int
+    line: int
+    value: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class Outcome:
     value: Any = None
     error: Failure | None = None
     changed: bool = False
     shortcut: str | None = None
+    noted: tuple[Noted, ...] = ()
 
 
 def perform(

@@ -10,17 +10,21 @@ import pytest
 from qkv.mistakes import Mistake
 from qkv_grader.authoring.answers import edits_of, right, wrong
 from qkv_grader.authoring.calls import Call, call
+from qkv_grader.authoring.steps import Steps, step, steps_of
 
 __all__ = [
     "Call",
     "Compare",
     "Mistake",
     "Rng",
+    "Steps",
     "call",
     "edits_of",
     "exercise",
     "right",
     "rule",
+    "step",
+    "steps_of",
     "wrong",
 ]
 

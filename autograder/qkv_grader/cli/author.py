@@ -52,6 +52,9 @@ def verify(
     seeds: Annotated[int, typer.Option(min=1, help="How many course seeds to try.")] = 1,
     mutants: Annotated[bool, typer.Option(help="Also mutate the reference solutions.")] = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: all cores.")] = None,
+    pairs: Annotated[
+        int, typer.Option(min=0, help="How many pairs of edits to try for each exercise.")
+    ] = 4,
 ) -> None:
     """Prove the course sound: solutions pass, stubs and mistakes fail, release/ is fresh."""
     # Before NumPy and torch load: on arrays this small, their threads only wait for each other.
@@ -60,7 +63,8 @@ def verify(
     from qkv_grader.course import open_course
     from qkv_grader.verify import verify_course
 
-    if not verify_course(open_course(), assignments, seeds=seeds, mutants=mutants, jobs=jobs):
+    course = open_course()
+    if not verify_course(course, assignments, seeds=seeds, mutants=mutants, jobs=jobs, pairs=pairs):
         raise typer.Exit(1)
 
 

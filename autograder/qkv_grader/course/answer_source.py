@@ -26,7 +26,9 @@ class AnswerFile:
     def statements(self) -> list[ast.stmt]:
         return _unmarked_statements(self._code)
 
-    def edit(self, name: str, changes: Mapping[str, str]) -> dict[int, str] | None:
+    def edit(
+        self, name: str, changes: Mapping[str, str], *further: Mapping[str, str]
+    ) -> dict[int, str] | None:
         """The new text of each statement that changes, of `name` and its helpers in this file."""
         if name not in self._editable:
             self._editable[name] = {
@@ -36,6 +38,8 @@ class AnswerFile:
             }
         before = self._editable[name]
         after = edited(list(before.values()), changes)
+        for more in further:
+            after = after and edited(after, more)
         if after is None:
             return None
         return {at: text for at, text in zip(before, after, strict=True) if text != before[at]}

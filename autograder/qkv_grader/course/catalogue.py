@@ -2,14 +2,17 @@
 
 import ast
 import functools
-from collections.abc import Callable, Mapping
+import linecache
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from qkv.mistakes import Mistake
+from qkv.running.calls import STUDENT_MODULE
 from qkv_grader.course.answer_source import AnswerFile
+from qkv_grader.course.digests import file_digest
 from qkv_grader.course.folder import Course
 from qkv_grader.course.loading import load_module
 from qkv_grader.errors import UserError
@@ -27,6 +30,7 @@ class CataloguedAnswer:
     # For an edit of that: its name, and the statements that it changes.
     edit: str = ""
     rewritten: Mapping[int, str] = field(default_factory=dict)
+    changes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def path(self) -> Path:
@@ -53,6 +57,37 @@ class CataloguedAnswer:
             return namespace[self.exercise]
         except Exception as error:
             raise UserError(f"{self.path}: {self.name} does not load: {error!r}") from error
+
+    def as_handed_in(self) -> dict[str, Any]:
+        """A fresh namespace with the answer in it."""
+        return run_as_notebook(self.source)
+
+
+def run_as_notebook(source: str) -> dict[str, Any]:
+    """Its lines can be looked up, as those of a cell can."""
+    filename = f"<catalogue {file_digest(source.encode())}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    namespace: dict[str, Any] = {"__name__": STUDENT_MODULE}
+    exec(compile(source, filename, "exec"), namespace)
+    return namespace
+
+
+def together(edits: Sequence[CataloguedAnswer]) -> CataloguedAnswer | None:
+    """One answer with all these edits, if they edit the same one, each in its own place."""
+    first = edits[0]
+    if not all(
+        one.edit and (one.path, one.defined_as) == (first.path, first.defined_as) for one in edits
+    ):
+        return None
+    changes = [one.changes for one in edits]
+    rewritten = first.file.edit(first.defined_as, *changes)
+    if not rewritten or rewritten != first.file.edit(first.defined_as, *changes[::-1]):
+        return None
+    try:
+        ast.parse("\n".join(rewritten.values()))
+    except SyntaxError:
+        return None
+    return replace(first, edit=" with ".join(one.edit for one in edits), rewritten=rewritten)
 
 
 @dataclass
@@ -100,7 +135,8 @@ def read_answers(path: Path) -> Catalogue:
             fits[edit] = fits.get(edit, False) or bool(rewritten)
             if not rewritten:
                 continue
-            answer = replace(written, mistake=edit.mistake, edit=edit.name, rewritten=rewritten)
+            answer = replace(written, mistake=edit.mistake, edit=edit.name)
+            answer = replace(answer, rewritten=rewritten, changes=edit.changes)
             try:
                 for text in rewritten.values():
                     ast.parse(text)

@@ -13,6 +13,8 @@ from qkv.names import binds
 from qkv.results import Item
 from qkv.running.calls import Call, Failure, Outcome, observe
 from qkv.running.driver_code import sources_of
+from qkv.running.experiments import Experiment, read_reply
+from qkv.running.own_code import OwnCode
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.engine.launch import Launcher, Stopped, StudentProcess
@@ -77,17 +79,29 @@ class ConfinedStudent:
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
         process, obstacles = self._running(), self._run.obstacles
-        try:
+        with self._distrusting():
             request = _call_request(name, case, tuple(shortcuts), self._rewound.get(name, 0))
             reply = process.exchange(request)
             outcome = observe(case, {"arguments": [case.args, case.kwargs]} | reply)
             obstacles.met_by_item(name, reply["refusal"] and obstacles.read(reply["refusal"]))
-            shortcut = outcome.shortcut if outcome.shortcut in shortcuts else None
-            error = outcome.error and checked(outcome.error)
-            return replace(outcome, error=error, shortcut=shortcut)
-        except (Stopped, TypeError, LookupError, ValueError) as problem:
-            self.close()
-            raise problem if isinstance(problem, Stopped) else Stopped("exit") from None
+            return _checked(outcome, shortcuts)
+
+    def own_code(self, name: str) -> OwnCode:
+        process, rewound = self._running(), self._rewound.get(name, 0)
+        with self._distrusting():
+            reply = process.request("own_functions", name=name, rewound=rewound)
+            starts = [(str(filename), int(line)) for filename, line in reply]
+        return OwnCode(starts, self._run.statements.source)
+
+    def experiment(
+        self, name: str, case: Call, experiment: Experiment, shortcuts: Sequence[str] = ()
+    ) -> Outcome:
+        process = self._running()
+        with self._distrusting():
+            arguments = _call_arguments(name, case, shortcuts, self._rewound.get(name, 0))
+            reply = process.request("call", **arguments, experiment=experiment.to_plain())
+            outcome = read_reply(case, {"arguments": [case.args, case.kwargs]} | reply)
+            return _checked(outcome, shortcuts)
 
     def attempt(self, name: str, work: Callable[[], T]) -> T:
         is_second_try = False
@@ -161,6 +175,15 @@ class ConfinedStudent:
             self._process.close()
             self._process = None
 
+    @contextlib.contextmanager
+    def _distrusting(self) -> Iterator[None]:
+        """A reply of the wrong form counts as the end of the process."""
+        try:
+            yield
+        except (Stopped, TypeError, LookupError, ValueError, OverflowError) as problem:
+            self.close()
+            raise problem if isinstance(problem, Stopped) else Stopped("exit") from None
+
     def _running(self) -> StudentProcess:
         self._process = self._process or self._run.start(self._correction)
         return self._process
@@ -175,5 +198,16 @@ class ConfinedStudent:
 @functools.lru_cache(maxsize=512)
 def _call_request(name: str, case: Call, shortcuts: tuple[str, ...], rewound: int) -> bytes:
     """Every student is sent the same calls."""
-    arguments = {"name": name, "case": vars(case), "shortcuts": list(shortcuts), "rewound": rewound}
-    return pack(["call", arguments | {"drivers": sources_of([case.driver])}])
+    return pack(["call", _call_arguments(name, case, shortcuts, rewound)])
+
+
+def _call_arguments(
+    name: str, case: Call, shortcuts: Sequence[str], rewound: int
+) -> dict[str, Any]:
+    drivers = sources_of([case.driver])
+    return dict(name=name, case=vars(case), shortcuts=shortcuts, drivers=drivers, rewound=rewound)
+
+
+def _checked(outcome: Outcome, shortcuts: Sequence[str]) -> Outcome:
+    shortcut = outcome.shortcut if outcome.shortcut in shortcuts else None
+    return replace(outcome, error=outcome.error and checked(outcome.error), shortcut=shortcut)

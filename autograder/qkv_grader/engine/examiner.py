@@ -10,11 +10,13 @@ from typing import Any
 from qkv.checking.examples import Example, FrozenExercise
 from qkv.diagnosis import feedback
 from qkv.diagnosis.compare import agrees
-from qkv.diagnosis.feedback import Evidence, Verdict
-from qkv.diagnosis.matching import Suspect, Trial
+from qkv.diagnosis.feedback import Verdict
+from qkv.diagnosis.steps import Step
+from qkv.diagnosis.trials import Evidence, Suspect, Trial
 from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Outcome, run
 from qkv_grader.engine.launch import Stopped
+from qkv_grader.engine.on_demand import OnDemand
 from qkv_grader.engine.plugin import Grader, Rule, Session
 from qkv_grader.engine.students import Examinee
 from qkv_grader.engine.wire import pack
@@ -64,15 +66,16 @@ class Examiner:
         wrong_answers: Callable[[], list[tuple[Mistake, Callable[..., Any]]]],
         seed: str,
         beside_source: Callable[[], AbstractContextManager[None]] = nullcontext,
+        steps: Callable[[Call], Sequence[Step]] = lambda case: (),
     ) -> None:
         self.name, self.grader, self.seed = name, grader, seed
         self._session, self._wrong_answers = session, wrong_answers
         self._parameters = list(inspect.signature(reference).parameters)
         self._causes = {rule.text: rule.cause for rule in grader.rules if rule.cause}
         self._reference, self._beside_source = reference, beside_source
-        self._expected = Memo(self._run_reference)
+        self.expected, self._steps = Memo(self._run_reference), steps
         self.examples = [
-            Example(rule.text, case, self._expected(case))
+            Example(rule.text, case, self.expected(case), steps(case))
             for rule in grader.rules
             for case in rule.examples
         ]
@@ -95,7 +98,14 @@ class Examiner:
     ) -> tuple[float, Verdict]:
         """The share of the points earned, and why. `quiet` shows nothing that the answer said."""
         student.renew_time()
-        answer = Memo(self._caller(student))
+        share, evidence = self.assess(self._caller(student), public, quiet)
+        return share, feedback.judge(evidence, lambda: self.suspects, student.locate)
+
+    def assess(
+        self, call: Callable[[Call], Outcome], public: Sequence[Trial], quiet: bool = False
+    ) -> tuple[float, Evidence]:
+        """By the rules that hold, for an answer as it stands or in another form."""
+        answer = Memo(call)
         failing = {trial.rule for trial in public if not trial.right}
         held, hidden = [], []
         for rule in self.grader.rules:
@@ -110,11 +120,26 @@ class Examiner:
         else:
             outcomes = iter(got for _, got in hidden)
             trials = self._trials(self.hidden, lambda case: next(outcomes))
-        shown, unshown = ([], public + trials) if quiet else (public, trials)
-        evidence = Evidence(self.name, self._parameters, shown, unshown, broken, self._causes)
-        locate = (lambda failure: "") if quiet else student.locate
-        verdict = feedback.judge(evidence, lambda: self.suspects, locate)
-        return _share(rules, evidence.trials), verdict
+        texts = list(dict.fromkeys(rule.text for rule in self.grader.rules))
+        evidence = Evidence(
+            self.name, self._parameters, public, trials, broken, self._causes, texts, quiet
+        )
+        return share_of(rules, evidence.trials), evidence
+
+    @cached_property
+    def spare(self) -> list[Example]:
+        """Hidden inputs of another seed, whose steps' values give nothing away."""
+        sitting = {
+            r.text: Sitting(f"{self.seed}\0spare", self.expected, self.expected)
+            for r in self.grader.rules
+        }
+        for rule in self.grader.rules:
+            self._session.run_test(rule, sitting[rule.text])
+        return [
+            Example(text, case, outcome, self._steps(case))
+            for text, one in sitting.items()
+            for case, outcome in one.calls
+        ]
 
     def freeze(self) -> FrozenExercise:
         suspects = self._run_wrong_answers(self.examples)
@@ -129,7 +154,7 @@ class Examiner:
     def _run_wrong_answers(self, examples: Sequence[Example]) -> list[Suspect]:
         with self._beside_source():
             return [
-                (mistake, [run(answer, example.case) for example in examples])
+                (mistake, OnDemand(answer, examples, self._beside_source))
                 for mistake, answer in self._wrong_answers()
             ]
 
@@ -139,7 +164,7 @@ class Examiner:
 
     def _rehearse(self, rule: Rule) -> list[Example]:
         """Run a test on the reference itself: that lists its calls, and finds a broken grader."""
-        sitting = Sitting(self.seed, self._expected, self._expected)
+        sitting = Sitting(self.seed, self.expected, self.expected)
         raised = self._session.run_test(rule, sitting)
         if raised and not any(outcome.error for _, outcome in sitting.calls):
             raise UserError(
@@ -159,7 +184,7 @@ class Examiner:
         known = self._comparisons.get(rule.test)
         if known and all(agrees(answer(one.case), one.expected, one.case) for one in known):
             return True, [(one.case, answer(one.case)) for one in known]
-        sitting = Sitting(self.seed, answer, self._expected)
+        sitting = Sitting(self.seed, answer, self.expected)
         raised = self._session.run_test(rule, sitting)
         if isinstance(raised, Stopped | KeyboardInterrupt):
             raise raised
@@ -170,12 +195,17 @@ class Examiner:
 
     @staticmethod
     def _trials(examples: Sequence[Example], answer: Callable[[Call], Outcome]) -> list[Trial]:
-        return [Trial(each.rule, each.case, each.expected, answer(each.case)) for each in examples]
+        return [each.trial(answer(each.case)) for each in examples]
 
 
-def _share(rules: list[tuple[Rule, bool]], trials: Sequence[Trial]) -> float:
-    essential = [holds for rule, holds in rules if rule.essential] or [rules[0][1]]
-    if not all(essential) or feedback.shortcut_used(trials):
+def essential_rules(rules: Sequence[Rule]) -> Sequence[Rule]:
+    return [rule for rule in rules if rule.essential] or rules[:1]
+
+
+def share_of(rules: list[tuple[Rule, bool]], trials: Sequence[Trial]) -> float:
+    essential = {rule.test for rule in essential_rules([rule for rule, _ in rules])}
+    fails_outright = any(rule.test in essential and not holds for rule, holds in rules)
+    if fails_outright or feedback.shortcut_used(trials):
         return 0.0
     earned = sum(rule.weight for rule, holds in rules if holds)
     kept = 1 - SIDE_FAULT_COST * len(feedback.side_faults(trials))

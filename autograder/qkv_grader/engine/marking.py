@@ -5,17 +5,21 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
+from qkv.checking.examples import FrozenExercise
 from qkv.diagnosis import feedback
 from qkv.diagnosis.feedback import Verdict
-from qkv.diagnosis.matching import Trial
+from qkv.diagnosis.trials import Trial
 from qkv.language import tr
 from qkv.mistakes import CHANGES_ARGUMENTS, LIBRARY_SHORTCUT, LOSES_PRECISION, Mistake
 from qkv.results import Item
 from qkv_grader.course import Exercise
 from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
+from qkv_grader.course.steps import read_steps, steps_on
 from qkv_grader.engine.examiner import Examiner
 from qkv_grader.engine.launch import Stopped
+from qkv_grader.engine.lineup import Lineup
 from qkv_grader.engine.plugin import Session
+from qkv_grader.engine.review import review
 from qkv_grader.engine.students import Assessment, Examinee, stopped_verdict
 from qkv_grader.errors import UserError
 
@@ -31,6 +35,9 @@ class Marker:
         self._reference = self.assignment.reference()
         self._names = [exercise.name for exercise in self.assignment.exercises]
         self._examiners: dict[str, Examiner] = {}
+        self._steps = read_steps(session.course, assignment_id)
+        # By exercise and seed.
+        self.lineups: dict[tuple[str, str], Lineup] = {}
         for name in self._names:
             if name not in self._graders:
                 folder = session.course.root / "graders" / assignment_id
@@ -51,8 +58,32 @@ class Marker:
                 wrong_answers,
                 seed,
                 self.assignment.supporting.in_reach,
+                functools.partial(steps_on, self._steps.get(name)),
             )
         return self._examiners[name]
+
+    def lineup(self, examiner: Examiner) -> Lineup:
+        name, key = examiner.name, (examiner.name, examiner.seed)
+        if key not in self.lineups:
+            right = [one for one in self._catalogue if one.exercise == name and not one.mistake]
+            self.lineups[key] = Lineup(
+                right,
+                self._suspected(name),
+                examiner.suspects,
+                examiner.examples,
+                examiner.hidden,
+                self.assignment.supporting.in_reach,
+            )
+        return self.lineups[key]
+
+    def freeze(self, name: str) -> FrozenExercise:
+        examiner = self.examiner(name)
+        frozen, lineup = examiner.freeze(), self.lineup(examiner)
+        if not lineup.is_current:
+            return replace(frozen, examples=[replace(one, steps=()) for one in frozen.examples])
+        return replace(
+            frozen, known_steps=list(map(lineup.known_step, range(len(frozen.suspects))))
+        )
 
     def mark(
         self, student: Examinee, seed: str | None = None, only: Collection[str] | None = None
@@ -80,11 +111,16 @@ class Marker:
         for name, examiner in examiners.items():
             again = functools.partial(self._again, examiner, student)
             marks[name] = student.or_rewound(name, marks[name], again)
+        unreviewed = []
         for name, examiner in examiners.items():
             earlier = self._names[: self._names.index(name)]
             wrong = [other for other in student.relies_on(name) if other in faulty & {*earlier}]
             if wrong and marks[name][1].status not in ("passed", "unattempted"):
                 marks[name] = self._with_corrections(examiner, student, wrong, marks[name])
+            elif only is None or name in only:
+                unreviewed.append(examiner)
+        for examiner in unreviewed:
+            marks[examiner.name] = self._reviewed(examiner, student, marks[examiner.name])
         return [
             _item(exercise, *marks[exercise.name])
             for exercise in self.assignment.exercises
@@ -102,25 +138,28 @@ class Marker:
         self, examiner: Examiner, student: Examinee, wrong: list[str], first: Assessment
     ) -> Assessment:
         with student.corrected(wrong, self.assignment.reference_code(before=examiner.name)):
-            share, verdict = self._again(examiner, student)
+            share, verdict = self._reviewed(examiner, student, self._again(examiner, student))
         names = ", ".join(f"`{name}`" for name in wrong)
         if verdict.status == "passed":
             text = tr(
                 "This answer is right, and has its marks. It fails only because it calls your "
                 "{names}, which is marked above."
             )
-            return share, Verdict("passed", message=text.format(names=names))
-        if share < first[0]:
-            return first
+            return share, replace(verdict, message=text.format(names=names))
+        own_share, own = self._reviewed(examiner, student, first)
+        if share < own_share:
+            return own_share, own
         note = tr("This was marked with a correct {names} in place of yours.").format(names=names)
-        if (verdict.status, verdict.mistake, share) == (
-            first[1].status,
-            first[1].mistake,
-            first[0],
-        ):
-            # The same fault, for which the first run has an example to show.
-            verdict = first[1]
-        return share, replace(verdict, message=f"{verdict.message}\n\n{note}")
+        if (verdict.status, verdict.mistakes, share) == (own.status, own.mistakes, own_share):
+            # The same faults, for which the first run has an example to show.
+            verdict = own
+        return share, replace(verdict, message=f"{verdict.message}\n{note}")
+
+    def _reviewed(self, examiner: Examiner, student: Examinee, first: Assessment) -> Assessment:
+        if not first[1].evidence:
+            return first
+        is_partial = self._session.course.config.marking == "partial"
+        return review(examiner, self.lineup(examiner), student, first, is_partial)
 
     def _again(self, examiner: Examiner, student: Examinee) -> Assessment:
         return self._guarded(
@@ -142,24 +181,14 @@ class Marker:
         return read_catalogue(self._session.course, self.assignment.id)
 
     def _wrong_answers(self, name: str) -> list[tuple[Mistake, Callable[..., Any]]]:
-        return [
-            (entry.mistake, entry.answer)
-            for entry in self._catalogue
-            if entry.exercise == name and entry.mistake and entry.mistake not in WATCHED
-        ]
+        return [(one.mistake, one.answer) for one in self._suspected(name) if one.mistake]
+
+    def _suspected(self, name: str) -> list[CataloguedAnswer]:
+        wrong = (one for one in self._catalogue if one.exercise == name and one.mistake)
+        return [one for one in wrong if one.mistake not in WATCHED]
 
 
 def _item(exercise: Exercise, share: float, verdict: Verdict) -> Item:
     points = exercise.points
     score = points if share == 1 else min(points, round(points * share, 2))
-    mistake = verdict.mistake.id if verdict.mistake else None
-    return Item(
-        exercise.name,
-        verdict.status,
-        score,
-        points,
-        mistake,
-        verdict.message,
-        None,
-        verdict.picture,
-    )
+    return verdict.as_item(exercise.name, score, points)

@@ -34,11 +34,13 @@ class Statements:
     def first_line(self, place: Place) -> str:
         return self.line(f"<cell {place[0]}>", self.by_place[place].lineno)
 
+    def source(self, filename: str) -> str:
+        cell = self._number(filename)
+        return "" if cell is None else self._cells[cell].source
+
     def line(self, filename: str, number: int) -> str:
         """The line is read from the submission, so that it cannot carry a hidden input."""
-        if (cell := self._number(filename)) is None:
-            return ""
-        lines = self._cells[cell].source.split("\n")
+        lines = self.source(filename).split("\n")
         return lines[number - 1].strip()[:200] if 0 < number <= len(lines) else ""
 
     def defined_at(self, filename: str, line: int) -> set[str]:

@@ -4,9 +4,11 @@ import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from qkv.diagnosis.feedback import Verdict, point_at, undefined
+from qkv.diagnosis.feedback import Verdict, locate_here, undefined
 from qkv.language import tr
 from qkv.running.calls import Call, Failure, Outcome, run
+from qkv.running.experiments import Experiment, run_experiment
+from qkv.running.own_code import OwnCode, read_here
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.engine.inside.namespace import corrected, relied_on
@@ -25,6 +27,12 @@ class Examinee(Protocol):
     def renew_time(self) -> None: ...
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome: ...
+
+    def own_code(self, name: str) -> OwnCode: ...
+
+    def experiment(
+        self, name: str, case: Call, experiment: Experiment, shortcuts: Sequence[str] = ()
+    ) -> Outcome: ...
 
     def attempt(self, name: str, work: Callable[[], T]) -> T:
         """Do `work`, which calls the answer. A stop that may be the machine's takes two tries."""
@@ -59,11 +67,19 @@ class LiveStudent:
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
         return run(self._namespace[name], case, shortcuts)
 
+    def own_code(self, name: str) -> OwnCode:
+        return read_here(self._namespace[name])
+
+    def experiment(
+        self, name: str, case: Call, experiment: Experiment, shortcuts: Sequence[str] = ()
+    ) -> Outcome:
+        return run_experiment(self._namespace[name], case, experiment, shortcuts)
+
     def attempt(self, name: str, work: Callable[[], T]) -> T:
         return work()
 
     def locate(self, failure: Failure) -> str:
-        return point_at(failure.line, failure.code, failure.function)
+        return locate_here(failure)
 
     def corrected(self, names: list[str], code: str) -> contextlib.AbstractContextManager[None]:
         return corrected(self._namespace, names, code)

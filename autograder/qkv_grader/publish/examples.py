@@ -10,6 +10,7 @@ from qkv.checking.examples import EXAMPLES_FOLDER, Example, FrozenExercise, read
 from qkv.diagnosis.compare import difference
 from qkv.diagnosis.matching import Suspect
 from qkv.language import KIT_FILE
+from qkv.mistakes import Mistake
 from qkv.running.driver_code import sources_of
 from qkv_grader.course import Course
 from qkv_grader.course.folder import stock_course
@@ -26,7 +27,7 @@ def freeze(course: Course, ids: Sequence[str]) -> dict[str, Frozen]:
     def one(session: Session, assignment_id: str) -> Frozen:
         marker = Marker(session, assignment_id)
         assignment = marker.assignment
-        exercises = {e.name: marker.examiner(e.name).freeze() for e in assignment.exercises}
+        exercises = {e.name: marker.freeze(e.name) for e in assignment.exercises}
         cases = [example.case for one in exercises.values() for example in one.examples]
         return {
             "generated": "By `qkv build`. Do not edit.",
@@ -74,10 +75,10 @@ def equivalent(old: Frozen | None, new: Frozen) -> bool:
     """Equal but for rounding and libraries' error texts, which differ between machines."""
     if not old or _outline(old) != _outline(new):
         return False
-    # Version 1 names drivers by where the kit of its day had them.
-    drivers_count = old["version"] > 1
+    # Version 1 has no steps, and has the texts and the drivers' names of its day.
+    is_recent = old["version"] > 1
     return all(
-        _same_exercise(read_exercise(old, name), read_exercise(new, name), drivers_count)
+        _same_exercise(read_exercise(old, name), read_exercise(new, name), is_recent)
         for name in new["exercises"]
     )
 
@@ -86,18 +87,23 @@ def _outline(frozen: Frozen) -> list[Any]:
     return [frozen["assignment"], frozen["questions"], list(frozen["exercises"])]
 
 
-def _same_exercise(old: FrozenExercise, new: FrozenExercise, drivers_count: bool) -> bool:
+def _same_exercise(old: FrozenExercise, new: FrozenExercise, is_recent: bool) -> bool:
+    def named(mistake: Mistake) -> Mistake | str:
+        return mistake if is_recent else mistake.id
+
     def words(exercise: FrozenExercise) -> list[Any]:
         rules = [example.rule for example in exercise.examples]
-        return [exercise.parameters, exercise.shortcuts, exercise.causes, rules]
+        causes = {rule: named(mistake) for rule, mistake in exercise.causes.items()}
+        return [exercise.parameters, exercise.shortcuts, causes, rules]
 
     def substance(example: Example) -> list[Any]:
-        left_out = {} if drivers_count else {"driver": None, "view": None}
-        return [vars(example.case) | left_out, example.expected.value]
+        left_out = {} if is_recent else {"driver": None, "view": None}
+        steps = [vars(step) for step in example.steps] if is_recent else []
+        return [vars(example.case) | left_out, example.expected.value, steps]
 
     def alike(one: Suspect, other: Suspect) -> bool:
         outcomes = zip(one[1], other[1], new.examples, strict=True)
-        return one[0] == other[0] and not any(
+        return named(one[0]) == named(other[0]) and not any(
             difference(was.value, now.value, example.case) for was, now, example in outcomes
         )
 

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from qkv.checking.checks import try_examples
 from qkv.names import binds
@@ -12,6 +11,8 @@ from qkv_grader.course.catalogue import CataloguedAnswer, open_catalogue
 from qkv_grader.engine import Engine, Job
 from qkv_grader.publish.examples import Frozen
 from qkv_grader.publish.release import release_text
+from qkv_grader.verify.pairs import prove_pairs
+from qkv_grader.verify.proof import Proof
 from qkv_grader.verify.unconfined import mark_catalogue
 
 RIGHT_ANSWERS_NEEDED = 2
@@ -25,12 +26,6 @@ TRICKS = {
         "def {name}(*args, **kwargs):\n    return Anything()"
     ),
 }
-
-
-@dataclass(frozen=True)
-class Proof:
-    summary: str
-    complaints: list[str]
 
 
 def whole_notebooks(course: Course, assignment_id: str, engine: Engine) -> Iterator[str]:
@@ -50,7 +45,7 @@ def whole_notebooks(course: Course, assignment_id: str, engine: Engine) -> Itera
                 yield f"An answer that {trick} earns marks for {item.id}. Vary its inputs more."
 
 
-def catalogue(course: Course, frozen: Frozen, engine: Engine, seeds: int) -> Proof:
+def catalogue(course: Course, frozen: Frozen, engine: Engine, seeds: int, pairs: int = 0) -> Proof:
     assignment = course.assignment(frozen["assignment"])
     found = open_catalogue(course, assignment.id)
     entries = {f"answer-{number}.py": entry for number, entry in enumerate(found.answers)}
@@ -96,7 +91,10 @@ def catalogue(course: Course, frozen: Frozen, engine: Engine, seeds: int) -> Pro
         f"{len(entries) - len(wrong)} right and {len(wrong)} wrong answers "
         f"({len({(e.exercise, e.mistake) for e in wrong})} mistakes), seeds: {seeds}"
     )
-    return Proof(summary, list(complaints.values()))
+    if complaints or not pairs:
+        return Proof(summary, list(complaints.values()))
+    paired = prove_pairs(course, frozen, [scores[path] for path in entries], pairs)
+    return Proof(f"{summary}; {paired.summary}", paired.complaints)
 
 
 def _why(items: list[Item]) -> str:
@@ -131,7 +129,7 @@ def _exercise_as_helper(entry: CataloguedAnswer, assignment: Assignment) -> str 
 
 
 def _visible_flaw(entry: CataloguedAnswer, frozen: Frozen) -> str | None:
-    verdict = try_examples(entry.exercise, entry.answer, frozen)
+    verdict = try_examples(entry.exercise, entry.as_handed_in()[entry.exercise], frozen)
     if not entry.mistake:
         return None if verdict.status == "passed" else f"fails the visible check: {verdict.message}"
     if verdict.mistake != entry.mistake:

@@ -5,12 +5,10 @@ import multiprocessing
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from qkv.results import Item
-from qkv.running.calls import STUDENT_MODULE
 from qkv_grader.course import Course
-from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
+from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.engine.marking import Marker
 from qkv_grader.engine.plugin import Session, with_graders
 from qkv_grader.engine.students import LiveStudent
@@ -31,19 +29,11 @@ def _under_seed(root: Path, assignment_id: str, seed: str) -> list[Item]:
     course = Course(root)
 
     def mark(session: Session) -> list[Item]:
-        marker = Marker(session, assignment_id)
-        return [
-            marker.mark(LiveStudent(_namespace(entry), marker.assignment), seed, [entry.exercise])[
-                0
-            ]
-            for entry in read_catalogue(course, assignment_id)
-        ]
+        marker, items = Marker(session, assignment_id), []
+        for entry in read_catalogue(course, assignment_id):
+            student = LiveStudent(entry.as_handed_in(), marker.assignment)
+            items += marker.mark(student, seed, [entry.exercise])
+        return items
 
     with course.assignment(assignment_id).supporting.in_reach():
         return with_graders(course, [assignment_id], mark)
-
-
-def _namespace(entry: CataloguedAnswer) -> dict[str, Any]:
-    namespace: dict[str, Any] = {"__name__": STUDENT_MODULE}
-    exec(entry.source, namespace)
-    return namespace

@@ -22,6 +22,8 @@ from typing import TYPE_CHECKING, Any
 import qkv.checking.checks
 from qkv.running.calls import STUDENT_MODULE, Call, Discard, describe_failure, perform
 from qkv.running.driver_code import add_source
+from qkv.running.experiments import Experiment, conduct
+from qkv.running.own_code import Start, own_functions, start_of
 from qkv.running.shortcuts import watch_new_threads
 from qkv.running.values import identical
 from qkv_grader.engine.framing import Disconnected
@@ -148,6 +150,7 @@ class Runtime:
         shortcuts: list[str],
         rewound: int,
         drivers: Sequence[str] = (),
+        experiment: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """`rewound` counts the answer's earlier versions from 1. Only changed arguments go back."""
         for source in drivers:
@@ -157,13 +160,20 @@ class Runtime:
             self._state.before_call()
             sys.stdin = io.StringIO()
             answer: Any = self._namespace.get(name)
-            reply = perform(answer, Call(**case), shortcuts, self._refusals.note)
+            if experiment:
+                reply = conduct(answer, Call(**case), Experiment.from_plain(experiment), shortcuts)
+            else:
+                reply = perform(answer, Call(**case), shortcuts, self._refusals.note)
             if identical(reply["arguments"], [case["args"], case["kwargs"]]):
                 del reply["arguments"]
             return reply
 
-        with swapped(self._namespace, self._earlier[name][rewound - 1] if rewound else {}):
+        with self._rewound(name, rewound):
             return self._where_files_are(attempt, name)
+
+    def own_functions(self, name: str, rewound: int) -> list[Start]:
+        with self._rewound(name, rewound):
+            return list(map(start_of, own_functions(self._namespace.get(name))))
 
     def serve(self, unenforced: list[str]) -> None:
         self._refusals = Refusals(self._settings, unenforced)
@@ -180,6 +190,9 @@ class Runtime:
                     return
                 self._leave_if_forked()
                 self._channel.send({"reply": reply})
+
+    def _rewound(self, name: str, version: int) -> contextlib.AbstractContextManager[None]:
+        return swapped(self._namespace, self._earlier[name][version - 1] if version else {})
 
     def _where_files_are(
         self, attempt: Callable[[], dict[str, Any]], answer: str = ""

@@ -1,0 +1,116 @@
+"""Running an answer again, as it stands or with some of its faults put right."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from qkv.diagnosis.slips import conformed
+from qkv.diagnosis.trials import Trial
+from qkv.running.calls import Call, Outcome
+from qkv.running.experiments import Experiment
+from qkv.running.forms import Form
+from qkv.running.own_code import OwnCode
+from qkv.running.tracing import Rewrite
+from qkv.running.values import TensorData, arrays_in
+
+PATIENCE_SECONDS = 4
+
+
+class Graft(NamedTuple):
+    """On this visit to this site, a step's value takes the place of the answer's own."""
+
+    site: int
+    visit: int
+    name: str
+    # Where the step has several right values.
+    choice: int = 0
+
+
+@dataclass(frozen=True)
+class Variant:
+    form: Form = field(default_factory=Form)
+    rewrites: tuple[Rewrite, ...] = ()
+    grafts: tuple[Graft, ...] = ()
+
+    def plus(self, rewrites: Sequence[Rewrite] = (), grafts: Sequence[Graft] = ()) -> "Variant":
+        return Variant(self.form, (*self.rewrites, *rewrites), (*self.grafts, *grafts))
+
+
+class OutOfTime(Exception):
+    """The answer is too slow for so many calls."""
+
+
+class Lab:
+    def __init__(self, code: OwnCode, run: Callable[[Call, Experiment], Outcome]) -> None:
+        self.code, self.run = code, run
+        self._done: dict[tuple[Call, Variant, bool], Trial] = {}
+        self._seconds_left = math.inf
+
+    @contextlib.contextmanager
+    def for_a_while(self) -> Iterator[None]:
+        """For what bears on no mark. It counts CPU time, so that a busy machine changes nothing."""
+        self._seconds_left = PATIENCE_SECONDS
+        try:
+            yield
+        finally:
+            self._seconds_left = math.inf
+
+    def trial(self, like: Trial, variant: Variant, noting: bool = False) -> Trial:
+        """The same call again."""
+        key = (like.case, variant, noting)
+        if key not in self._done:
+            self._done[key] = replace(like, got=self.outcome(like, variant, noting), counts=True)
+        known = self._done[key]
+        return known if known.rule == like.rule else replace(known, rule=like.rule)
+
+    def trials(self, before: Sequence[Trial], variant: Variant) -> Sequence[Trial]:
+        """The same calls again, but for those that the change itself may have made wrong."""
+        if variant == Variant():
+            return before
+        return [self._unless_spoilt(trial, variant) for trial in before]
+
+    def spares(self, trials: Sequence[Trial], variant: Variant, but_for_nan: bool = False) -> bool:
+        """Whether each trial that is right stays so."""
+        right = (one for one in trials if one.right and one.counts)
+        kept = (one for one in right if not (variant.grafts and one.is_on_gradients))
+        after = (self.trial(trial, variant) for trial in kept)
+        return all(trial.right or (but_for_nan and trial.has_nan) for trial in after)
+
+    def _unless_spoilt(self, before: Trial, variant: Variant) -> Trial:
+        # A value that is put in has no gradient, and a mend may take away a guard against NaN.
+        if before.counts and not (variant.grafts and before.is_on_gradients):
+            after = self.trial(before, variant)
+            was_finite = not before.got.error and not before.has_nan
+            if not (was_finite and (after.has_nan or after.got.error)):
+                return after
+        return replace(before, got=before.expected, counts=False)
+
+    def outcome(self, like: Trial, variant: Variant, noting: bool, twice: bool = False) -> Outcome:
+        values = {name: right for step in like.steps for name, right in step.values.items()}
+        replaced = tuple(
+            (site, visit, _as_argument(values[name][choice % len(values[name])], like.case))
+            for site, visit, name, choice in variant.grafts
+            if name in values
+        )
+        experiment = Experiment(
+            variant.form, self.code.starts, variant.rewrites, replaced, noting, twice
+        )
+        if self._seconds_left < 0:
+            raise OutOfTime
+        started = time.thread_time()
+        got = self.run(like.case, experiment)
+        self._seconds_left -= time.thread_time() - started
+        noted = tuple(one for one in got.noted if 0 <= one.site < len(self.code.nodes))
+        value = conformed(got.value, like.expected.value, variant.form)
+        return replace(got, value=value, noted=noted)
+
+
+def _as_argument(value: np.ndarray, case: Call) -> np.ndarray:
+    """A tensor where the exercise is given tensors."""
+    in_torch = any(isinstance(one, TensorData) for one in arrays_in([case.args, case.kwargs]))
+    return np.array(value, order="C").view(TensorData if in_torch else np.ndarray)

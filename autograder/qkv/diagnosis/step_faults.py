@@ -1,0 +1,251 @@
+"""Finding the step that is wrong, by giving the answer its right value and seeing what follows."""
+
+import ast
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qkv import mistakes
+from qkv.diagnosis.compare import is_numeric
+from qkv.diagnosis.habits.scope import name_of
+from qkv.diagnosis.lab import Graft, Lab, Variant
+from qkv.diagnosis.steps import Step, close, step_called
+from qkv.diagnosis.trials import Trial
+from qkv.mistakes import Mistake
+from qkv.running.calls import Call, Noted
+from qkv.running.tracing import is_folded
+from qkv.running.values import arrays_in
+
+MAX_STEPS_TRIED = 4
+MAX_VALUES_TRIED = 12
+
+# Given some examples before and after a change: whether what is left is a known mistake.
+Familiar = Callable[[Sequence[Trial], Sequence[Trial]], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class StepFault:
+    step: Step
+    # With that step given its right value. The last step cannot be, and leaves it as it was.
+    variant: Variant
+    # The wrong examples, and what the answer has in that step's place in each.
+    examples: Sequence[Trial]
+    values: Sequence[dict[str, np.ndarray]]
+    site: int | None
+    # Whether the steps before it were seen to be right, and whether all the others were.
+    is_first: bool
+    is_alone: bool
+
+
+@dataclass(frozen=True, eq=False)
+class KnownStep:
+    """The step at which a catalogued wrong answer goes wrong, with its values by example."""
+
+    words: str
+    values: dict[int, dict[str, np.ndarray]]
+
+
+def find_step_fault(
+    lab: Lab,
+    variant: Variant,
+    wrong: Sequence[Trial],
+    is_familiar: Familiar | None = None,
+) -> StepFault | None:
+    examples = [lab.trial(trial, variant, noting=True) for trial in wrong if trial.has_steps]
+    if not examples or any(trial.right for trial in examples):
+        return None
+    first = examples[0]
+    doubted = first.sightings.in_doubt()[:MAX_STEPS_TRIED]
+    for step in (step for step in doubted if step.values):
+        # The earliest place that helps, since a later one would also undo code that is right.
+        for changed in _changes(lab, variant, first, step):
+            if all(_helps(lab, some, changed, step, is_familiar) for some in ([first], examples)):
+                return _fault(lab, variant, changed, examples, step)
+    if not all(_only_the_last_is_left(trial) for trial in examples):
+        return None
+    # A wrong step need not show in those after it, as where the cache is in another order.
+    for step in (step for step in first.steps if first.sightings.missing(step)):
+        for changed in _changes(lab, variant, first, step):
+            if all(lab.trial(trial, changed, noting=True).right for trial in examples):
+                return _fault(lab, variant, changed, examples, step)
+    last = first.steps[-1]
+    return StepFault(last, variant, examples, [], _source_of_result(lab, first), True, True)
+
+
+def likeness(fault: StepFault) -> Mistake:
+    """How the step's values differ from the right ones, where there is a word for it."""
+    pairs = [
+        (value, step.values[name][0], trial.case)
+        for trial, values in zip(fault.examples, fault.values, strict=False)
+        if (step := step_called(fault.step.words, trial.steps))
+        for name, value in values.items()
+    ]
+    if pairs and all(map(_is_unchanged_input, fault.examples, fault.values)):
+        return mistakes.STEP_MISSING
+    found = (mistake for mistake, shows in LIKENESSES if all(shows(*pair) for pair in pairs))
+    return next(found, mistakes.WRONG_STEP) if pairs else mistakes.WRONG_STEP
+
+
+def _helps(
+    lab: Lab, examples: list[Trial], changed: Variant, step: Step, is_familiar: Familiar | None
+) -> bool:
+    after = [lab.trial(trial, changed, noting=True) for trial in examples]
+    if all(_gets_further(*pair, step) for pair in zip(examples, after, strict=True)):
+        return True
+    # Of several right values, the one that was put in may not be the one that the answer meant.
+    if any(len(right) > 1 for right in step.values.values()):
+        return False
+    # The value that was put in, handed straight back, is none of the answer's doing.
+    given = [right[0] for right in step.values.values()]
+    result = after[0].got.value
+    is_back = is_numeric(result) and any(close(np.asarray(result), v, after[0].case) for v in given)
+    return bool(is_familiar and not is_back and is_familiar(examples, after))
+
+
+def _only_the_last_is_left(trial: Trial) -> bool:
+    seen = trial.sightings
+    return not any(map(seen.has_part_of, seen.in_doubt())) and seen.leads_up_to(trial.steps[-1])
+
+
+def _fault(
+    lab: Lab, before: Variant, after: Variant, examples: list[Trial], step: Step
+) -> StepFault:
+    grafts = after.grafts[len(before.grafts) :]
+    values = [
+        {
+            name: noted.value
+            for site, visit, name, _ in grafts
+            for noted in trial.got.noted
+            if (noted.site, noted.visit) == (site, visit)
+        }
+        for trial in examples
+    ]
+    first = examples[0]
+    scaled = [_is_scaled(v, step.values[name][0], first.case) for name, v in values[0].items()]
+    is_first = first.sightings.leads_up_to(step) or (bool(scaled) and all(scaled))
+    # An argument passed on as it came is no attempt at a step.
+    given = arrays_in([first.case.args, first.case.kwargs])
+    passed_on = [v for v in values[0].values() if any(close(v, one, first.case) for one in given)]
+    untouched = len(passed_on) == len(step.values)
+    mended = all(lab.trial(trial, after, noting=True).right for trial in examples)
+    is_alone = is_first and mended and not untouched
+    return StepFault(step, after, examples, values, grafts[0][0], is_first, is_alone)
+
+
+def _gets_further(before: Trial, after: Trial, step: Step) -> bool:
+    """Whether the result or some later step now comes out right."""
+    if after.right:
+        return True
+    words = [one.words for one in after.steps]
+    if step.words not in words:
+        return False
+    given = [right[0] for right in after.steps[words.index(step.words)].values.values()]
+    return any(
+        after.sightings.has(later) and not before.sightings.has(later)
+        for later in after.steps[words.index(step.words) + 1 :]
+        if not any(close(v, r[0], after.case) for v in given for r in later.values.values())
+    )
+
+
+def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[Variant]:
+    """Each way to put the step's missing values into the answer, the likeliest first."""
+    names = trial.sightings.missing(step)
+    choices = [_places(lab, trial, step, name) for name in names]
+    picks = (
+        pick
+        for pick in itertools.product(*choices)
+        if len({one.value.tobytes() for one in pick}) == len(pick)
+    )
+    for pick in itertools.islice(picks, 2 * MAX_VALUES_TRIED):
+        for choice in range(len(step.values[names[0]])):
+            places = zip(pick, names, strict=True)
+            yield variant.plus(grafts=[Graft(at.site, at.visit, n, choice) for at, n in places])
+    if trial.got.error:
+        finished = {one.site for one in trial.got.noted}
+        nodes = lab.code.nodes
+        failing = [site for site in lab.code.failing(trial.got.error) if site not in finished]
+        whole = [site for site in failing if isinstance(nodes[site], ast.Call | ast.BinOp)]
+        for site in whole[:MAX_STEPS_TRIED][::-1]:
+            grafts = [Graft(site, visit, name) for visit, name in enumerate(names)]
+            yield variant.plus([(site, "None")], grafts)
+
+
+def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:
+    """Where the answer may have this value wrong, in the order in which it ran."""
+    right, noted, seen = step.values[name][0], trial.got.noted, trial.sightings
+    # A value made before the step before is hardly an attempt at this one.
+    before = trial.steps[: trial.steps.index(step)][-1:]
+    starts = [noted.index(seen.found[n]) for one in before for n in one.values if n in seen.found]
+    made, used, known = [], {}, set()
+    for one in noted[min(starts, default=0) :]:
+        key = one.value.tobytes()
+        is_blank = name_of(lab.code.nodes[one.site]).startswith(("zeros", "empty"))
+        if _may_stand_for(one.value, right) and not is_blank:
+            if key in known and isinstance(lab.code.nodes[one.site], ast.Name):
+                used[key] = one
+            else:
+                made.append(one)
+            known.add(key)
+    shaped = [one for one in made if _is_shaped_like(one.value, right)]
+    if len(step.values) > 1:
+        # Its own numbers in another order single out each of several values.
+        shaped = [one for one in shaped if _is_reordered(one.value, right, trial.case)] or shaped
+    else:
+        shaped += [one for one in used.values() if _is_shaped_like(one.value, right)]
+    others = [one for one in made if one.value.ndim and not _is_shaped_like(one.value, right)]
+    turned = [one for one in others if _is_transposed(one.value, right, trial.case)]
+    is_needed = not shaped or trial.got.error
+    return [*turned, *shaped][:MAX_VALUES_TRIED] + (others[-MAX_STEPS_TRIED:] if is_needed else [])
+
+
+def _may_stand_for(value: np.ndarray, right: np.ndarray) -> bool:
+    """A mask stands for no numbers, and masked scores stand for no step before the masking."""
+    is_masked = [bool((one == -np.inf).any()) for one in (value, right)]
+    return (value.dtype.kind == "b") == (right.dtype.kind == "b") and is_masked[0] <= is_masked[1]
+
+
+def _is_shaped_like(value: np.ndarray, right: np.ndarray) -> bool:
+    return value.shape == right.shape or is_folded(value.shape, right.shape)
+
+
+def _source_of_result(lab: Lab, trial: Trial) -> int | None:
+    """Where the first wrong part of the result was made."""
+    right = arrays_in(trial.expected.value)
+    for part in [] if trial.got.error else arrays_in(trial.got.value):
+        if not any(close(part, one, trial.case) for one in right):
+            made = (one for one in trial.got.noted if close(one.value, part, trial.case))
+            return next((one.site for one in made), None)
+    return None
+
+
+def _is_unchanged_input(trial: Trial, values: dict[str, np.ndarray]) -> bool:
+    earlier = [one.value for one in trial.sightings.found.values()]
+    return any(close(value, one, trial.case) for value in values.values() for one in earlier)
+
+
+def _is_scaled(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
+    if value.shape != right.shape or len(np.unique(right)) < 2 or "b" in value.dtype.kind:
+        return False
+    largest = np.where(np.isfinite(right), np.abs(right), 0).argmax()
+    with np.errstate(all="ignore"):
+        factor = value.flat[largest] / right.flat[largest]
+        return bool(np.isfinite(factor) and factor != 0) and close(value / factor, right, case)
+
+
+def _is_transposed(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
+    return value.ndim > 1 and close(value.swapaxes(-1, -2), right, case)
+
+
+def _is_reordered(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
+    return close(np.sort(value, axis=None), np.sort(right, axis=None), case)
+
+
+LIKENESSES: list[tuple[Mistake, Callable[[np.ndarray, np.ndarray, Call], bool]]] = [
+    (mistakes.NOT_A_NUMBER, lambda value, right, case: bool(np.isnan(value).any())),
+    (mistakes.STEP_TRANSPOSED, _is_transposed),
+    (mistakes.STEP_REORDERED, _is_reordered),
+    (mistakes.STEP_SCALED, _is_scaled),
+    (mistakes.STEP_SHAPE, lambda value, right, case: value.size != right.size),
+]

@@ -1,0 +1,145 @@
+"""What a student reads: each fault with its line, one example, and a line for each rule."""
+
+import itertools
+import textwrap
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from qkv.diagnosis import walkthrough
+from qkv.diagnosis.exceptions import plain_words
+from qkv.diagnosis.findings import Finding
+from qkv.diagnosis.steps import SeenStep
+from qkv.diagnosis.trials import Evidence, Trial
+from qkv.language import tr
+from qkv.results import Picture, RuleResult
+from qkv.running.calls import Failure
+
+# The advice on any further faults folds away.
+FAULTS_IN_FULL = 3
+MAX_NOTE = 50
+STEPS_NAMED = 3
+
+
+class Wording:
+    def __init__(
+        self,
+        evidence: Evidence,
+        findings: Sequence[Finding],
+        locate: Callable[[Failure], str],
+        steps_under: Callable[[str], list[SeenStep]] = lambda rule: [],
+        held: Collection[str] = (),
+    ) -> None:
+        self.evidence, self._locate, self._held = evidence, locate, held
+        self._rules = list(evidence.rules or evidence.broken)
+        self.findings = sorted(findings, key=self._rank)
+        self._rule = next((r for r in self._rules if any(r in one.rules for one in findings)), "")
+        self.right_steps = steps_under(self._rule)
+        # The headline, the steps and the example all come from the first rule that breaks.
+        self._example = None if evidence.quiet else self._first_wrong(self._rule, evidence.shown)
+
+    def message(self) -> str:
+        lines = []
+        for number, finding in enumerate(self.findings, 1):
+            label = f"{number}. " if len(self.findings) > 1 else ""
+            observed, advice = label + self._observed(finding), self._advice(finding)
+            if number == 1:
+                lines += [observed, advice, self._place(finding), self._steps(), self._shown()]
+            elif number <= FAULTS_IN_FULL:
+                lines += [_joined(observed, advice), self._place(finding)]
+            else:
+                lines.append(observed)
+        return "\n".join(filter(None, lines))
+
+    def details(self) -> str:
+        parts = [
+            f"{number}. {_joined(self._observed(one), self._advice(one))}\n{self._place(one)}"
+            for number, one in enumerate(self.findings, 1)
+            if number > FAULTS_IN_FULL
+        ]
+        if self._example:
+            parts.append(walkthrough.in_full(self._example, self.evidence.parameters))
+        return "\n\n".join(part.strip() for part in parts)
+
+    def picture(self) -> Picture | None:
+        return walkthrough.picture_of(self._example) if self._example else None
+
+    def rules(self) -> list[RuleResult]:
+        return [self._rule_result(rule) for rule in self._rules]
+
+    def _rank(self, finding: Finding) -> tuple[int, bool, int]:
+        """Ideas come before edge cases, and within one rule the form and then the steps."""
+        rule = min(map(self._rules.index, finding.rules), default=len(self._rules))
+        trials = (trial for trial in self.evidence.shown if trial.rule in finding.rules)
+        words = [step.words for trial in itertools.islice(trials, 1) for step in trial.steps]
+        step = finding.step.words if finding.step else ""
+        return rule, not finding.is_slip, words.index(step) if step in words else 0
+
+    def _rule_result(self, rule: str) -> RuleResult:
+        if rule not in self.evidence.broken:
+            return RuleResult(tr(rule), True)
+        if rule in self._held:
+            return RuleResult(tr(rule), True, tr("with the form put right"))
+        numbers = [str(n) for n, one in enumerate(self.findings, 1) if rule in one.rules]
+        wrong = None if self.evidence.quiet else self._first_wrong(rule, self.evidence.shown)
+        if numbers:
+            several = tr("see {numbers}").format(numbers=", ".join(numbers))
+            note = several if len(self.findings) > 1 else tr("see above")
+        elif wrong:
+            note = textwrap.shorten(walkthrough.symptom(wrong), MAX_NOTE, placeholder="…")
+        else:
+            note = "" if self.evidence.quiet else tr("on a hidden input")
+        return RuleResult(tr(rule), False, note)
+
+    def _observed(self, finding: Finding) -> str:
+        if not finding.mistake:
+            return tr("The rule that breaks: {rule}").format(rule=tr(finding.rules[0]))
+        is_later = finding is not self.findings[0] or not self._steps()
+        step = ""
+        if finding.step and is_later and not finding.mistake.advice:
+            step = tr("It is this one: {step}.").format(step=tr(finding.step.words))
+        return _joined(tr(finding.mistake.observed), finding.fact, step)
+
+    def _advice(self, finding: Finding) -> str:
+        if finding.mistake and finding.mistake.advice:
+            return tr(finding.mistake.advice)
+        clash = plain_words(finding.place) if finding.place else ""
+        return tr(finding.step.advice) if finding.step else clash
+
+    def _place(self, finding: Finding) -> str:
+        place = finding.place
+        if place and place.function == self.evidence.name:
+            place = replace(place, function="")
+        return self._locate(place) if place else ""
+
+    def _steps(self) -> str:
+        sentences = []
+        if self.right_steps:
+            listed = tr(", ").join(tr(step.words) for step, _ in self.right_steps[-STEPS_NAMED:])
+            line = max(self.right_steps[-1][1].values())
+            text = tr("Right so far: {steps} (line {line}).")
+            sentences.append(text.format(steps=listed, line=line))
+        stepped = (one for one in self.findings if one.rules[:1] == [self._rule])
+        wrong = next((one for one in stepped if one.step), None)
+        if wrong and wrong.step and wrong.is_first_step and wrong is self.findings[0]:
+            words = tr(wrong.step.words)
+            sentences.append(tr("The first step that differs: {step}.").format(step=words))
+        return _joined(*sentences)
+
+    def _shown(self) -> str:
+        if self._example:
+            return walkthrough.in_brief(self._example, self.evidence.parameters)
+        wrong = self._first_wrong(self._rule, self.evidence.trials)
+        if wrong and wrong.got.error:
+            text = tr("On a hidden input your code raised {error}.")
+            if self.evidence.quiet:
+                text = tr("Your code raised {error}")
+            return text.format(error=wrong.got.error.kind)
+        return ""
+
+    @staticmethod
+    def _first_wrong(rule: str, trials: Sequence[Trial]) -> Trial | None:
+        return next((trial for trial in trials if trial.rule == rule and not trial.right), None)
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences)).replace("。 ", "。")
