@@ -120,7 +120,7 @@ ROUNDED = Mistake(
 NOT_A_NUMBER = Mistake(
     "not-a-number",
     "Your result holds NaN, which spreads from one step to all that follow.",
-    "It comes from 0 / 0, ∞ − ∞, 0 · ∞, or the root or logarithm of a negative number.",
+    "It comes from 0 / 0, ∞ / ∞, ∞ − ∞, 0 · ∞, or the root or logarithm of a negative number.",
 )
 OVERFLOW = Mistake(
     "exp-overflows",

@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from qkv import mistakes as general
-from qkv.diagnosis import exceptions
+from qkv.diagnosis.habits import HABITS
 from qkv.language import tr, use_language
-from qkv.mistakes import Mistake
+from qkv.mistakes import FITS_ONLY_EXAMPLES, Mistake
 from qkv_grader.authoring import torch_mistakes
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.loading import load_module
+from qkv_grader.report.wording import general_mistakes
 
 COURSE = stock_course()
 REASSURING = {
@@ -51,13 +51,19 @@ def lesson_mistakes(wrong_answers):
         # A rule's cause is a constant in one of these.
         for path in assignment.lesson.files("*.py"):
             found |= mistakes_in(load_module(path))
-    return found - mistakes_in(general) - mistakes_in(exceptions)
+    return found
+
+
+def test_the_general_mistakes_include_the_habits():
+    assert {habit.mistake for habit in HABITS} <= set(general_mistakes())
 
 
 @pytest.mark.parametrize("language", REASSURING)
 def test_no_mistake_vouches_for_the_rest_of_the_answer(lesson_mistakes, language):
     use_language(language)
-    texts = {tr(text) for mistake in lesson_mistakes for text in (mistake.observed, mistake.advice)}
+    # What this one vouches for is checked before it is said.
+    mistakes = {*lesson_mistakes, *general_mistakes()} - {FITS_ONLY_EXAMPLES}
+    texts = {tr(text) for mistake in mistakes for text in (mistake.observed, mistake.advice)}
     assert {"layer-fails-with-mask", "fails-on-integers"} <= {one.id for one in lesson_mistakes}
     assert sorted(text for text in texts if re.search(REASSURING[language], text)) == []
 

@@ -44,7 +44,8 @@ NUMPY_SPELLING = Mistake(
 NOT_A_FUNCTION = Mistake(
     "not-a-function",
     "You put round brackets after something that is not a function.",
-    "Print what stands before the brackets. An attribute takes none, and an index square ones.",
+    "Print what stands before the brackets. An attribute needs none, and an index needs square "
+    "ones.",
 )
 UNCALLED = Mistake(
     "function-not-called",

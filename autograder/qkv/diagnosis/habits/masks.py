@@ -19,7 +19,8 @@ INVERTED = Mistake(
 FINITE_BLOCK = Mistake(
     "blocked-with-a-number",
     "You block a position with a finite score.",
-    "Beside scores that are as low or lower, it still gets weight. Only one value is below all.",
+    "If the allowed scores are as low or lower, it still gets weight. Use a value below every "
+    "finite score.",
 )
 TRIANGLE = Mistake(
     "wrong-triangle",
@@ -29,7 +30,7 @@ TRIANGLE = Mistake(
 BOUND = Mistake(
     "wrong-bound",
     "A comparison treats the case of two equal values the wrong way.",
-    "Read in the exercise whether equal counts.",
+    "Check in the exercise whether equal values count.",
 )
 
 

@@ -17,7 +17,7 @@ SIZE_TYPED_IN = Mistake(
 EPSILON = Mistake(
     "epsilon-added",
     "The small constant that you add changes the result.",
-    "Deal with the case that it guards against on its own, and leave the others exact.",
+    "Handle the case that it guards against separately, and leave the other cases exact.",
 )
 OFF_BY_ONE = Mistake(
     "off-by-one",

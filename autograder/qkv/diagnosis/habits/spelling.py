@@ -20,7 +20,7 @@ CLASS_AS_FUNCTION = Mistake(
 VIEW_OF_SCATTERED = Mistake(
     "view-of-scattered-memory",
     "`view` fails on a tensor whose numbers do not lie in memory in the order that it needs.",
-    "That is so after a transpose. Use a way of changing the shape that may copy.",
+    "That is common after a transpose. Change the shape with a method that can copy the numbers.",
 )
 TRANSPOSE_AS_IN_TORCH = Mistake(
     "transpose-as-in-torch",
