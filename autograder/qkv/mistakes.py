@@ -140,7 +140,7 @@ KEEPS_STATE = Mistake(
 )
 IDLE_ARGUMENT = Mistake(
     "argument-has-no-effect",
-    "One argument has no effect on your result.",
+    "An argument has no effect on your result.",
     "Read in the exercise what it is for, and follow it through your code.",
 )
 

@@ -84,4 +84,4 @@ def residual_update(X: Array, W_head: Array, W_o: Array) -> Steps:
         "It is the head's output times W_o.",
         update=stand_in_head(X, W_head) @ W_o,
     )
-    yield step("the sum", "That is added to X, once.")
+    yield step("the sum", "What the head writes is added to X, and nothing follows.")

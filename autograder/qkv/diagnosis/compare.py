@@ -42,6 +42,20 @@ def difference(got: Any, expected: Any, case: Call) -> str | None:
     return None if same else _wrong_form(got, expected)
 
 
+def has_form(got: Any, expected: Any) -> bool:
+    """Whether containers, types and shapes agree, whatever the numbers."""
+    if isinstance(expected, dict):
+        same_keys = isinstance(got, dict) and got.keys() == expected.keys()
+        return same_keys and all(has_form(got[key], part) for key, part in expected.items())
+    if isinstance(expected, list | tuple):
+        same_length = isinstance(got, list | tuple) and len(got) == len(expected)
+        return same_length and all(map(has_form, got, expected))
+    if not is_numeric(expected):
+        return type(got) is type(expected)
+    same_type = type(got) is type(expected) or not np.ndim(expected)
+    return is_numeric(got) and same_type and np.shape(got) == np.shape(expected)
+
+
 def is_numeric(value: Any) -> bool:
     return isinstance(value, bool | int | float | np.ndarray)
 

@@ -95,6 +95,46 @@ UNHANDLED_NONE = Mistake(
     "An optional argument is None when it is left out, and so is the result of a function with "
     "no `return`. Decide what should happen in that case.",
 )
+WRONG_ARGUMENTS = Mistake(
+    "wrong-arguments",
+    "You call a function with arguments that it does not take.",
+    "Check that it is the function you mean, and what it expects: type its name and `?` in a cell.",
+)
+UNKNOWN_ATTRIBUTE = Mistake(
+    "unknown-attribute",
+    "You ask a value for a method or an attribute that it does not have.",
+    "Check the spelling, and print the value's `type`: it may not be what you think.",
+)
+TUPLE_AS_ARRAY = Mistake(
+    "tuple-as-array",
+    "You use a tuple or a list as if it were one array.",
+    "Print its `type`. A call may return several results, and a stray comma makes a tuple.",
+)
+NOT_INDEXABLE = Mistake(
+    "not-indexable",
+    "You put square brackets after something that has no entries.",
+    "A layer or a function is called with round brackets. Print the `type` of what stands there.",
+)
+INDEX_TOO_LARGE = Mistake(
+    "index-out-of-range",
+    "An index or an axis number is beyond the array's shape.",
+    "Print the shape and the index just before that line. Both count from 0.",
+)
+NO_FORWARD = Mistake(
+    "no-forward",
+    "Your module has no method called `forward`.",
+    "Check its spelling, and that it is indented inside the class.",
+)
+NUMBERS_AS_MASK = Mistake(
+    "numbers-as-mask",
+    "You use an array of numbers as a mask.",
+    "A mask holds True and False. Give it the dtype `bool`.",
+)
+IMPOSSIBLE_SHAPE = Mistake(
+    "impossible-shape",
+    "You ask for a shape that holds another count of numbers than the array has.",
+    "Print the array's shape and the sizes that you ask for. Take them from the array itself.",
+)
 
 # Each pattern is searched for in "Kind: text".
 BY_MESSAGE = {
@@ -105,7 +145,8 @@ BY_MESSAGE = {
     rf"|'numpy.ndarray' object has no attribute '({TORCH_ONLY})'",
     NUMPY_SPELLING: rf"'Tensor' object has no attribute '({NUMPY_ONLY})'"
     r"|Can't call numpy\(\) on Tensor|must be Tensor, not numpy.ndarray",
-    NOT_A_FUNCTION: r"'(int|float|tuple|Tensor|torch.Size|numpy.\w+)' object is not callable",
+    NOT_A_FUNCTION: r"'(int|float|tuple|list|module|Tensor|Parameter|torch.Size|numpy.\w+)'"
+    r" object is not callable",
     UNCALLED: r"^TypeError: .*'(builtin_function_or_method|method|function)'",
     UNKNOWN_NAME: r"^(NameError|UnboundLocalError):",
     UNKNOWN_FUNCTION: r"^AttributeError: module '(math|numpy|torch|scipy)[\w.]*' has no attr",
@@ -116,6 +157,16 @@ BY_MESSAGE = {
     NUMBER_AS_TENSOR: r"(sqrt|rsqrt|log|exp)\(\): argument 'input'.* Tensor, not (int|float)",
     UNHANDLED_NONE: r"^(TypeError|AttributeError): .*('NoneType'|NoneType object)",
     SHAPE_UNPACKED: r"^ValueError: .* values to unpack",
+    TUPLE_AS_ARRAY: r"^AttributeError: '(tuple|list|\w+Result|torch.return_types.\w+)' object"
+    r"|must be Tensor, not (tuple|list)|operand type.*'(tuple|list|torch.return_types.\w+)'",
+    UNKNOWN_ATTRIBUTE: r"^AttributeError: '[\w.]+' object has no attribute",
+    NOT_INDEXABLE: r"object is not subscriptable|invalid index to scalar variable",
+    INDEX_TOO_LARGE: r"is out of bounds for|[iI]ndex out of range|Dimension out of range",
+    NO_FORWARD: r'missing the required "forward"',
+    NUMBERS_AS_MASK: r"only supports boolean masks|where expected condition to be a boolean",
+    IMPOSSIBLE_SHAPE: r"is invalid for input of size|cannot reshape array of size",
+    WRONG_ARGUMENTS: r"^TypeError: .*(missing \d+ required|unexpected keyword|positional(-only)? "
+    r"arguments? |multiple values for arg|invalid combination of arguments)",
 }
 CALL_REFUSED = (
     r"missing \d+ required|unexpected keyword|positional arguments? but|multiple values for arg"
@@ -134,6 +185,12 @@ def mistake_behind(error: Failure) -> Mistake | None:
     text = f"{error.kind}: {error.text}"
     found = (mistake for mistake, pattern in BY_MESSAGE.items() if re.search(pattern, text))
     return next((one for one in found if not error.code or re.search(one.signs, error.code)), None)
+
+
+def is_about_shapes(error: Failure) -> bool:
+    """Only such an exception can be the consequence of a wrong axis or size further up."""
+    is_refusal = error.kind in ("ValueError", "RuntimeError", "IndexError")
+    return is_refusal and bool(re.search(r"shape|size|dimension|ax[ie]s|length", error.text, re.I))
 
 
 def plain_words(error: Failure) -> str:

@@ -13,6 +13,7 @@ from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.inquiry import Inquiry
 from qkv.diagnosis.matching import diagnose
 from qkv.diagnosis.probes import write_to_argument
+from qkv.diagnosis.search import find_all
 from qkv.diagnosis.trials import Evidence, Suspect, Trial
 from qkv.diagnosis.wording import Wording
 from qkv.language import tr
@@ -121,9 +122,10 @@ def conclude(
 ) -> Verdict:
     """Every fault that can be found. `held` has the rules that count as held in another form."""
     evidence = inquiry.evidence
-    inquiry.find_all()
+    mended = find_all(inquiry)
     findings: list[Finding] = inquiry.findings
-    trials = [*evidence.trials, *inquiry.last_trials]
+    # An exception may have come before the code that has one.
+    trials = [*evidence.trials, *([] if inquiry.is_explained else mended.public)]
     for fault in side_faults(trials):
         is_write = fault is mistakes.CHANGES_ARGUMENTS
         place = write_to_argument(inquiry.lab.code) if is_write else None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from qkv.diagnosis.steps import Step
 from qkv.mistakes import Mistake
-from qkv.running.calls import Failure
+from qkv.running.calls import Call, Failure
 
 
 @dataclass
@@ -20,8 +20,10 @@ class Finding:
     step: Step | None = None
     # Whether the steps before that one were seen to be right.
     is_first_step: bool = False
-    is_slip: bool = False
-    is_mended: bool = False
+    # How many mends came before its own, if it had one.
+    mended_after: int | None = None
+    # The call on which it was seen.
+    case: Call | None = None
 
     @property
     def is_vague(self) -> bool:
@@ -32,17 +34,18 @@ class Finding:
 class Findings(list[Finding]):
     """Each fault once, however often it is found."""
 
-    def add(self, finding: Finding, position: int | None = None) -> None:
+    def add(self, finding: Finding) -> None:
         same = next((one for one in self if _is_the_same(one, finding)), None)
         if same is None:
-            self.insert(len(self) if position is None else position, finding)
+            self.append(finding)
             return
         if same.rules[:1] == finding.rules[:1] and not same.step:
             same.step, same.is_first_step = finding.step, finding.is_first_step
         same.rules = list(dict.fromkeys([*same.rules, *finding.rules]))
         same.place = same.place or finding.place
-        same.is_slip |= finding.is_slip
-        same.is_mended |= finding.is_mended
+        same.fact = same.fact or finding.fact
+        if same.mended_after is None:
+            same.mended_after = finding.mended_after
 
     def first_seen_under(self, rule: str) -> list[Finding]:
         return [one for one in self if one.rules[:1] == [rule]]
@@ -51,4 +54,6 @@ class Findings(list[Finding]):
 def _is_the_same(one: Finding, other: Finding) -> bool:
     if other.step and other.is_vague:
         return one.step is not None and one.step.words == other.step.words
-    return one.mistake == other.mistake and one.fact == other.fact
+    return one.mistake == other.mistake and (
+        one.fact == other.fact or not (one.fact and other.fact)
+    )

@@ -9,7 +9,7 @@ import numpy as np
 
 from qkv.diagnosis.known import Combine, Explanation, Matcher
 from qkv.diagnosis.step_faults import KnownStep, StepFault
-from qkv.diagnosis.steps import close
+from qkv.diagnosis.steps import close, step_called
 from qkv.diagnosis.trials import Evidence, Suspect, Trial
 from qkv.mistakes import Mistake
 from qkv.running.own_code import OwnCode
@@ -31,6 +31,7 @@ class Recogniser:
 
     def __init__(self, knowledge: Knowledge, evidence: Evidence, code: OwnCode) -> None:
         self._knowledge, self._rules, self._code = knowledge, evidence.rules, code
+        self._ruled_out: set[Mistake] = set()
         self._trials = evidence.trials
         self._positions = {trial.case: at for at, trial in enumerate(evidence.shown)}
 
@@ -54,6 +55,17 @@ class Recogniser:
             if all(trial.is_like(outcomes[at]) for at, trial in right)
         }
         return matching.pop() if len(matching) == 1 else None
+
+    def rule_out(self, mistake: Mistake, trial: Trial) -> bool:
+        """Drop a mistake if the answer is seen to have right each step at which that is made."""
+        known = self._knowledge
+        own = [at for at, (other, _) in enumerate(known.suspects) if other == mistake]
+        made_at = [
+            one and step_called(one.words, trial.steps) for one in map(known.known_step, own)
+        ]
+        if is_ruled_out := all(step and trial.sightings.has(step) for step in made_at):
+            self._ruled_out.add(mistake)
+        return is_ruled_out
 
     def leaves_a_known_result(self, before: Sequence[Trial], after: Sequence[Trial]) -> bool:
         """Whether a change leaves one rule's examples just as a catalogued mistake does."""
@@ -101,6 +113,6 @@ class Recogniser:
         ]
 
     def _fits(self, mistake: Mistake) -> bool:
-        if not mistake.signs or not self._code.nodes:
-            return True
-        return bool(re.search(mistake.signs, self._code.text))
+        is_unknown = not mistake.signs or not self._code.nodes
+        has_signs = is_unknown or bool(re.search(mistake.signs, self._code.text))
+        return has_signs and mistake not in self._ruled_out

@@ -138,6 +138,8 @@ class Matcher:
                 continue
             if not self._alike(outcomes, self._right) or self._is_right(outcomes, wrong[0]):
                 continue
+            if any(self._trials[at].has_a_form_unlike(outcomes[at]) for at in spoilt):
+                continue
             own = [at for at in self._where_wrong(outcomes) if at not in spoilt]
             alike = [at for at in own if self._trials[at].is_like(outcomes[at])]
             # A wrong truth value or a NaN has many causes, so it takes more than one of them.

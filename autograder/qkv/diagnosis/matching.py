@@ -8,7 +8,7 @@ import numpy as np
 
 from qkv import mistakes
 from qkv.diagnosis.compare import difference, is_numeric
-from qkv.diagnosis.exceptions import UNCALLED, mistake_behind
+from qkv.diagnosis.exceptions import NO_FORWARD, UNCALLED, mistake_behind
 from qkv.diagnosis.known import Matcher
 from qkv.diagnosis.trials import Suspect, Trial, broken_rules, parts_of
 from qkv.mistakes import Mistake
@@ -36,7 +36,8 @@ def general_cause(trials: Sequence[Trial], rule: str) -> Mistake | None:
 def _from_exception(trial: Trial) -> Mistake | None:
     if error := trial.got.error:
         # A driver's own line can raise too, on a result that it did not expect.
-        return mistake_behind(error) if error.line or not trial.case.driver else None
+        mistake = mistake_behind(error)
+        return mistake if error.line or not trial.case.driver or mistake is NO_FORWARD else None
     return UNCALLED if Opaque("builtin_function_or_method") in _opaque_parts(trial) else None
 
 

@@ -12,7 +12,7 @@ from qkv import mistakes
 from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.habits.scope import name_of, operands
 from qkv.diagnosis.lab import Lab, Variant
-from qkv.diagnosis.trials import Trial, has_nan
+from qkv.diagnosis.trials import Trial, broken_rules, has_nan
 from qkv.language import tr
 from qkv.names import root_name
 from qkv.running.calls import Failure
@@ -25,7 +25,9 @@ DRAWS = re.compile(r"rand|normal|uniform|[dD]ropout|Linear|Embedding|empty")
 
 def differs_between_calls(lab: Lab, variant: Variant, trial: Trial) -> Finding | None:
     first, second = (lab.outcome(trial, variant, True, twice) for twice in (False, True))
-    if first.error or replace(trial, got=first).is_like(second):
+    # The trial itself was made after other calls than these were.
+    is_steady = replace(trial, got=first).is_like(second) and trial.is_like(first)
+    if first.error or is_steady:
         return None
     code = lab.code
     # A module is meant to start from random numbers.
@@ -45,15 +47,19 @@ def idle_arguments(
 ) -> Iterator[Finding]:
     """Those that the code never reads, or that can be changed in every example to no effect."""
     unread = _unread(lab.code)
+    idle: dict[str, list[str]] = {}
+    rules: dict[str, list[str]] = {}
     for position, name in enumerate(parameters):
-        given = [t for t in trials if _argument(t, position, name) is not None]
+        given = [t for t in trials if t.counts and _argument(t, position, name) is not None]
         # Where it is given as False or 0, leaving it out may well be right.
         given = [t for t in given if np.any(_first_array(_argument(t, position, name)))]
         wrong = [trial for trial in given if not trial.right]
         if wrong and (name in unread or _has_no_effect(lab, variant, wrong, given, position, name)):
-            fact = tr("The argument is `{name}`.").format(name=name)
-            rules = list(dict.fromkeys(trial.rule for trial in wrong))
-            yield Finding(mistakes.IDLE_ARGUMENT, rules, fact=fact)
+            idle.setdefault(wrong[0].rule, []).append(f"`{name}`")
+            rules.setdefault(wrong[0].rule, broken_rules(wrong))
+    for rule, names in idle.items():
+        fact = tr("That holds for {names}.").format(names=tr(", ").join(names))
+        yield Finding(mistakes.IDLE_ARGUMENT, rules[rule], fact=fact)
 
 
 def first_not_finite(lab: Lab, variant: Variant, trial: Trial) -> Finding | None:
@@ -144,7 +150,7 @@ def _another(value: Any) -> Any:
     if isinstance(value, bool):
         return not value
     if isinstance(value, int):
-        return value + 1
+        return 1 if value > 1 else value + 1
     if isinstance(value, np.ndarray) and value.dtype.kind == "b":
         return ~value
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":

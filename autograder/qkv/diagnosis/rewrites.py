@@ -5,13 +5,17 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.habits import HABITS, Habit, Scope
+from qkv.diagnosis.habits.extras import WRONG_VARIABLE
 from qkv.diagnosis.lab import Lab, Variant
 from qkv.diagnosis.step_faults import Familiar
 from qkv.diagnosis.trials import Trial, wrong_under
+from qkv.language import tr
+from qkv.running.own_code import OwnCode
 from qkv.running.tracing import Rewrite
 
-MAX_REWRITES_TRIED = 120
+MAX_REWRITES_TRIED = 160
 # The gain of a change after which no better one need be looked for.
 PROOF = 100
 
@@ -20,6 +24,11 @@ PROOF = 100
 class Mend:
     habit: Habit
     rewrites: tuple[Rewrite, ...]
+
+    def finding(self, code: OwnCode, rule: str) -> Finding:
+        mistake = self.habit.mistake
+        reason = tr(mistake.observed) if self.habit.is_a_reason else ""
+        return Finding(mistake, [rule], code.place(self.rewrites[0][0]), reason)
 
 
 def find_mend(
@@ -32,14 +41,32 @@ def find_mend(
     """A change that does good to this rule's wrong examples, and no harm to any other."""
     wrong = wrong_under(rule, trials)
     best, top = None, 0
-    for mend in itertools.islice(_mends(lab, variant, wrong[0]), MAX_REWRITES_TRIED):
+    for mend in itertools.islice(_mends(lab, variant, wrong[0], HABITS), MAX_REWRITES_TRIED):
         changed = variant.plus(mend.rewrites)
         gain = _gain(lab, variant, changed, wrong, mend, is_familiar)
+        # Some other variable will often pass over a fault, and with it over code that is right.
+        if gain and mend.habit.mistake is WRONG_VARIABLE:
+            gain *= all(lab.trial(trial, changed).right for trial in trials if trial.counts)
         if gain > top and lab.spares(trials, changed, mend.habit.is_a_guard):
             best, top = mend, gain
             if gain == PROOF:
                 break
     return best
+
+
+def find_cure(
+    lab: Lab, variant: Variant, wrong: Sequence[Trial], habits: Sequence[Habit]
+) -> Mend | None:
+    """The quick search, for a fault that is known: a change that makes all of `wrong` right."""
+    for mend in itertools.islice(_mends(lab, variant, wrong[0], habits), MAX_REWRITES_TRIED):
+        changed = variant.plus(mend.rewrites)
+        after = (lab.trial(trial, changed) for trial in wrong)
+        if mend.habit.raises or (mend.habit.is_evident and wrong[0].got.error):
+            if next(after).got.error != wrong[0].got.error:
+                return mend
+        elif all(trial.right for trial in after):
+            return mend
+    return None
 
 
 def _gain(
@@ -85,11 +112,15 @@ def _new_steps(before: Trial, after: Trial) -> int:
     return len(now - was) + parts if is_harmless and parts >= 0 else 0
 
 
-def _mends(lab: Lab, variant: Variant, trial: Trial) -> Iterator[Mend]:
+def _mends(lab: Lab, variant: Variant, trial: Trial, habits: Sequence[Habit]) -> Iterator[Mend]:
     code, error = lab.code, trial.got.error
     taken = {site for site, _ in variant.rewrites}
     failing = set(code.failing(error)) if error else set()
-    scopes = {n: Scope(code, n, error) for n in code.nodes if isinstance(n, ast.FunctionDef)}
+    noted = ((code.nodes[one.site], one) for one in lab.trial(trial, variant, True).got.noted)
+    shapes = {node.id: one.value.shape for node, one in noted if isinstance(node, ast.Name)}
+    scopes = {
+        n: Scope(code, n, error, shapes) for n in code.nodes if isinstance(n, ast.FunctionDef)
+    }
     nodes = [
         (site, node, scope)
         for site, node in enumerate(code.nodes)
@@ -97,7 +128,7 @@ def _mends(lab: Lab, variant: Variant, trial: Trial) -> Iterator[Mend]:
         if (scope := next((scopes[n] for n in code.around(node) if n in scopes), None))
     ]
     nodes.sort(key=lambda one: (one[0] not in failing, not code.is_in_answers_cell(one[0])))
-    for habit in HABITS:
+    for habit in habits:
         if not habit.fits(error):
             continue
         found = [

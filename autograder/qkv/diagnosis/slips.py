@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qkv import mistakes
-from qkv.diagnosis.compare import difference, is_numeric
+from qkv.diagnosis.compare import difference, has_form, is_numeric
 from qkv.diagnosis.trials import Trial, broken_rules
 from qkv.mistakes import Mistake
 from qkv.running.forms import Form, results_in
@@ -27,9 +27,9 @@ class Slip:
 
 
 def find_slips(
-    trials: Sequence[Trial], parameters: Sequence[str], again: Callable[[Trial, Form], Trial]
+    trials: Sequence[Trial], form: Form, again: Callable[[Trial, Form], Trial]
 ) -> Iterator[Slip]:
-    form = Form(tuple(parameters))
+    """Beyond those that `form` has already put right."""
     for _ in range(MAX_SLIPS):
         if not (slip := _next_slip(trials, form, again)):
             return
@@ -77,16 +77,17 @@ def _next_slip(
         if _fitness([first]) <= _fitness(wrong[:1]) and (len(wrong) < 2 or first.got.error):
             continue
         after = [again(trial, slip.form) for trial in wrong]
-        helps = _fitness(after) > top and not any(trial.got.error for trial in after)
+        fitness = _fitness(after)
+        helps = fitness > top and fitness[1] == len(after)
         if helps and all(again(trial, slip.form).right for trial in trials if trial.right):
-            best, top = slip, _fitness(after)
+            best, top = slip, fitness
     return best
 
 
 def _possible(trials: Sequence[Trial], wrong: Trial, form: Form) -> Iterator[Slip]:
     got, expected = wrong.got.value, wrong.expected.value
     is_direct = not (wrong.case.driver or wrong.case.view)
-    if not wrong.got.error and not _has_form(got, expected):
+    if not wrong.got.error and not has_form(got, expected):
         yield Slip(mistakes.WRONG_CONTAINER, replace(form, container=True))
         yield Slip(mistakes.EXTRA_AXIS, replace(form, length_one=True))
     if form.layout is None and (isinstance(got, tuple | list | dict) or not is_direct):
@@ -124,7 +125,7 @@ def _batched_parameters(
 
 def _fitness(trials: Sequence[Trial]) -> tuple[int, int, int]:
     """How many are right, how many have the right form, and how many of their parts are right."""
-    formed = [t for t in trials if not t.got.error and _has_form(t.got.value, t.expected.value)]
+    formed = [t for t in trials if not t.got.error and has_form(t.got.value, t.expected.value)]
     right_parts = sum(
         difference(got, expected, trial.case) is None
         for trial in formed
@@ -133,16 +134,3 @@ def _fitness(trials: Sequence[Trial]) -> tuple[int, int, int]:
         )
     )
     return sum(trial.right for trial in trials), len(formed), right_parts
-
-
-def _has_form(got: Any, expected: Any) -> bool:
-    if isinstance(expected, dict):
-        same_keys = isinstance(got, dict) and got.keys() == expected.keys()
-        return same_keys and all(_has_form(got[key], part) for key, part in expected.items())
-    if isinstance(expected, list | tuple):
-        same_length = isinstance(got, list | tuple) and len(got) == len(expected)
-        return same_length and all(map(_has_form, got, expected))
-    if not is_numeric(expected):
-        return type(got) is type(expected)
-    same_type = type(got) is type(expected) or not np.ndim(expected)
-    return is_numeric(got) and same_type and np.shape(got) == np.shape(expected)

@@ -14,7 +14,8 @@ from qkv.diagnosis.lab import Graft, Lab, Variant
 from qkv.diagnosis.steps import Step, close, step_called
 from qkv.diagnosis.trials import Trial
 from qkv.mistakes import Mistake
-from qkv.running.calls import Call, Noted
+from qkv.running.calls import Call, Failure, Noted
+from qkv.running.own_code import OwnCode
 from qkv.running.tracing import is_folded
 from qkv.running.values import arrays_in
 
@@ -65,13 +66,20 @@ def find_step_fault(
                 return _fault(lab, variant, changed, examples, step)
     if not all(_only_the_last_is_left(trial) for trial in examples):
         return None
-    # A wrong step need not show in those after it, as where the cache is in another order.
-    for step in (step for step in first.steps if first.sightings.missing(step)):
+    # A wrong step need not show in those after it, and a right value may be spoilt afterwards.
+    for step in first.steps:
         for changed in _changes(lab, variant, first, step):
             if all(lab.trial(trial, changed, noting=True).right for trial in examples):
                 return _fault(lab, variant, changed, examples, step)
     last = first.steps[-1]
     return StepFault(last, variant, examples, [], _source_of_result(lab, first), True, True)
+
+
+def place_of(fault: StepFault, code: OwnCode) -> Failure | None:
+    """A step that is left out has no line."""
+    if fault.site is None or likeness(fault) is mistakes.STEP_MISSING:
+        return fault.examples[0].got.error
+    return code.place(fault.site)
 
 
 def likeness(fault: StepFault) -> Mistake:
@@ -92,6 +100,11 @@ def _helps(
     lab: Lab, examples: list[Trial], changed: Variant, step: Step, is_familiar: Familiar | None
 ) -> bool:
     after = [lab.trial(trial, changed, noting=True) for trial in examples]
+    if not _replaces_its_like(examples[0], changed.grafts[-1], step):
+        # What stood there may have been meant as something else, so this takes more.
+        is_single = len(step.values) == 1 and examples[0].sightings.leads_up_to(step)
+        pairs = zip(examples, after, strict=True)
+        return all(new.right or (is_single and _gets_further(old, new, step)) for old, new in pairs)
     if all(_gets_further(*pair, step) for pair in zip(examples, after, strict=True)):
         return True
     # Of several right values, the one that was put in may not be the one that the answer meant.
@@ -102,6 +115,15 @@ def _helps(
     result = after[0].got.value
     is_back = is_numeric(result) and any(close(np.asarray(result), v, after[0].case) for v in given)
     return bool(is_familiar and not is_back and is_familiar(examples, after))
+
+
+def _replaces_its_like(trial: Trial, graft: Graft, step: Step) -> bool:
+    there = (one for one in trial.got.noted if (one.site, one.visit) == graft[:2])
+    right = step.values[graft.name][0]
+    return any(
+        _is_shaped_like(one.value, right) or _is_transposed(one.value, right, trial.case)
+        for one in there
+    )
 
 
 def _only_the_last_is_left(trial: Trial) -> bool:
@@ -130,7 +152,16 @@ def _fault(
     passed_on = [v for v in values[0].values() if any(close(v, one, first.case) for one in given)]
     untouched = len(passed_on) == len(step.values)
     mended = all(lab.trial(trial, after, noting=True).right for trial in examples)
-    is_alone = is_first and mended and not untouched
+    # An expression that raised may have been given values that were already wrong.
+    skipped = after.rewrites[len(before.rewrites) :]
+    inside = {lab.code.sites.get(n) for site, _ in skipped for n in ast.walk(lab.code.nodes[site])}
+    sound = [*given, *(one.value for one in first.sightings.found.values())]
+    hides_more = any(
+        not any(close(one.value, other, first.case) for other in sound)
+        for one in first.got.noted
+        if one.site in inside and isinstance(lab.code.nodes[one.site], ast.Name)
+    )
+    is_alone = is_first and mended and not (untouched or hides_more)
     return StepFault(step, after, examples, values, grafts[0][0], is_first, is_alone)
 
 
@@ -152,6 +183,13 @@ def _gets_further(before: Trial, after: Trial, step: Step) -> bool:
 def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[Variant]:
     """Each way to put the step's missing values into the answer, the likeliest first."""
     names = trial.sightings.missing(step)
+    if not names:
+        for name, seen in ((name, trial.sightings.found[name]) for name in step.values):
+            later = trial.got.noted[trial.got.noted.index(seen) :]
+            for at in (one for one in _places(lab, trial, step, name) if one in later):
+                if not close(at.value, seen.value, trial.case):
+                    yield variant.plus(grafts=[Graft(at.site, at.visit, name)])
+        return
     choices = [_places(lab, trial, step, name) for name in names]
     picks = (
         pick

@@ -1,5 +1,6 @@
 """The steps of a solution, and looking for them among the values that an answer computed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ import numpy as np
 from qkv.diagnosis.compare import ROUNDING_STEPS, SINGLE_TOLERANCE
 from qkv.running.calls import Call, Noted
 from qkv.running.tracing import is_folded
+
+SINGLE_EPS, DOUBLE_EPS = (float(np.finfo(kind).eps) for kind in (np.float32, np.float64))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +69,13 @@ def close(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
         return False
     if not right.size or "c" in (value.dtype.kind, right.dtype.kind):
         return False
-    mine, wanted = value.ravel().astype(float), right.ravel().astype(float)
-    eps = np.finfo(value.dtype if value.dtype.kind == "f" else float).eps
-    size = np.abs(wanted).max(where=np.isfinite(wanted), initial=0)
-    allowed = max(SINGLE_TOLERANCE, ROUNDING_STEPS * min(float(eps), 1e-6) * case.scale) * size
-    with np.errstate(all="ignore"):
-        return bool(((np.abs(mine - wanted) <= allowed) | (mine == wanted) & (mine < 0)).all())
+    # On arrays this small, Python's own floats are quicker, and most differ in the first.
+    mine, wanted = value.ravel().tolist(), right.ravel().tolist()
+    eps = SINGLE_EPS if value.itemsize < 8 else DOUBLE_EPS
+    size = max(map(abs, filter(math.isfinite, wanted)), default=0)
+    allowed = max(SINGLE_TOLERANCE, ROUNDING_STEPS * eps * case.scale) * size
+    pairs = zip(mine, wanted, strict=True)
+    return all(abs(one - other) <= allowed or one == other == -math.inf for one, other in pairs)
 
 
 def step_called(words: str, steps: Sequence[Step]) -> Step | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from qkv.diagnosis.compare import agrees, difference
+from qkv.diagnosis.compare import agrees, difference, has_form
 from qkv.diagnosis.steps import Sightings, Step
 from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Outcome
@@ -69,6 +69,11 @@ class Trial:
             else:
                 self._likeness[other] = difference(self.got.value, other.value, self.case) is None
         return self._likeness[other]
+
+    def has_a_form_unlike(self, other: Outcome) -> bool:
+        """Whether the result has the right form, and the other has not."""
+        mine, its = (has_form(one.value, self.expected.value) for one in (self.got, other))
+        return mine and not its and not other.error
 
     def is_as(self, other: Outcome) -> bool:
         return self.got.error == other.error and self.is_like(other)

@@ -1,6 +1,7 @@
 """What a student reads: each fault with its line, one example, and a line for each rule."""
 
 import itertools
+import math
 import textwrap
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -35,7 +36,9 @@ class Wording:
         self._rule = next((r for r in self._rules if any(r in one.rules for one in findings)), "")
         self.right_steps = steps_under(self._rule)
         # The headline, the steps and the example all come from the first rule that breaks.
-        self._example = None if evidence.quiet else self._first_wrong(self._rule, evidence.shown)
+        case = self.findings[0].case if findings else None
+        examples = sorted(evidence.shown, key=lambda trial: trial.case is not case)
+        self._example = None if evidence.quiet else self._first_wrong(self._rule, examples)
 
     def message(self) -> str:
         lines = []
@@ -66,13 +69,14 @@ class Wording:
     def rules(self) -> list[RuleResult]:
         return [self._rule_result(rule) for rule in self._rules]
 
-    def _rank(self, finding: Finding) -> tuple[int, bool, int]:
-        """Ideas come before edge cases, and within one rule the form and then the steps."""
+    def _rank(self, finding: Finding) -> tuple[int, float, int]:
+        """Ideas come before edge cases, and within one rule each in the order in which it shows."""
         rule = min(map(self._rules.index, finding.rules), default=len(self._rules))
         trials = (trial for trial in self.evidence.shown if trial.rule in finding.rules)
         words = [step.words for trial in itertools.islice(trials, 1) for step in trial.steps]
         step = finding.step.words if finding.step else ""
-        return rule, not finding.is_slip, words.index(step) if step in words else 0
+        turn = math.inf if finding.mended_after is None else finding.mended_after
+        return rule, turn, words.index(step) if step in words else len(words)
 
     def _rule_result(self, rule: str) -> RuleResult:
         if rule not in self.evidence.broken:
@@ -91,6 +95,8 @@ class Wording:
         return RuleResult(tr(rule), False, note)
 
     def _observed(self, finding: Finding) -> str:
+        if not finding.mistake and finding is not self.findings[0]:
+            return tr("With that put right, something else still goes wrong.")
         if not finding.mistake:
             return tr("The rule that breaks: {rule}").format(rule=tr(finding.rules[0]))
         is_later = finding is not self.findings[0] or not self._steps()

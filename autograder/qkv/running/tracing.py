@@ -5,6 +5,7 @@ import __future__
 import ast
 import contextlib
 import functools
+import math
 import re
 import sys
 from collections import Counter
@@ -130,7 +131,8 @@ class _Rebuilder:
         if site in self._rewrites:
             return self._noted(site, self._from_text(self._rewrites[site], node), node)
         is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        if isinstance(node, NOTED) and is_read and not is_callee:
+        is_dropped = isinstance(self._code.parents.get(node), ast.Expr)
+        if isinstance(node, NOTED) and is_read and not (is_callee or is_dropped):
             return self._noted(site, self._copy(node), node)
         return self._copy(node)
 
@@ -200,4 +202,4 @@ def _in_place_of(value: Any, other: np.ndarray) -> Any:
 
 def is_folded(shape: tuple[int, ...], usual: tuple[int, ...]) -> bool:
     """Whether only the batch axes differ, as where the heads are folded into the batch."""
-    return len(shape) > 2 and shape[-2:] == usual[-2:] and np.prod(shape) == np.prod(usual)
+    return len(shape) > 2 and shape[-2:] == usual[-2:] and math.prod(shape) == math.prod(usual)

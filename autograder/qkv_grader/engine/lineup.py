@@ -60,7 +60,7 @@ class Lineup:
             answer = entry.as_handed_in()[entry.exercise]
             lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
             fault = find_step_fault(lab, Variant(), wrong)
-        if not fault:
+        if not fault or fault.examples[0].sightings.has(fault.step):
             return None
         positions = {trial.case: at for at, trial in enumerate(trials)}
         examples = (positions[trial.case] for trial in fault.examples)

@@ -3,9 +3,15 @@
 A habit is named only once such a change is seen to help. None of them knows an exercise.
 """
 
-from qkv.diagnosis.habits import axes, masks, numbers, spelling, statements
+from qkv.diagnosis.habits import axes, extras, masks, numbers, spelling, statements
 from qkv.diagnosis.habits.scope import Habit, Scope
 
-HABITS = [*spelling.HABITS, *statements.HABITS, *axes.HABITS, *masks.HABITS, *numbers.HABITS]
+HABITS = [
+    habit for kind in (spelling, statements, axes, masks, numbers, extras) for habit in kind.HABITS
+]
 
-__all__ = ["HABITS", "Habit", "Scope"]
+# Those that are quick to try, having few places and few changes for each.
+COMMON = [habit for habit in HABITS if not habit.is_a_guess or habit in masks.HABITS]
+REASONS = [habit for habit in HABITS if habit.is_a_reason]
+
+__all__ = ["COMMON", "REASONS", "HABITS", "Habit", "Scope"]

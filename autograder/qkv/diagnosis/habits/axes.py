@@ -25,13 +25,18 @@ AXIS_TYPED_IN = Mistake(
 )
 NO_AXIS = Mistake(
     "axis-not-given",
-    "An operation is given no axis, so it does not run along the one that it should.",
-    "Name the axis. Without one, a sum or a maximum takes the whole array.",
+    "An operation is not told which axis to run along.",
+    "Name the axis. Without one, many functions take the whole array.",
 )
 DROPPED_AXIS = Mistake(
     "reduced-axis-dropped",
     "A reduction drops its axis, so its result lines up with the wrong entries.",
     "Shapes are lined up from the last axis. Keep the reduced axis, with length 1.",
+)
+JOINED_NOT_STACKED = Mistake(
+    "joined-not-stacked",
+    "You join arrays along an axis that they already have, where they need a new one.",
+    "`stack` makes a new axis.",
 )
 TRANSPOSES_BATCH_AXES = Mistake(
     "transposes-batch-axes",
@@ -109,6 +114,11 @@ def _keeping_the_axis(node: ast.AST, scope: Scope) -> Iterator[str]:
     if isinstance(node, ast.Call) and name_of(node) in REDUCTIONS and _axis_of(node):
         is_kept = any(one.arg in ("keepdim", "keepdims") for one in node.keywords)
         yield from [] if is_kept else [scope.call(node, keepdims="True")]
+
+
+def _stacked(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node) in ("cat", "concatenate"):
+        yield scope.call(node, "stack")
 
 
 def _transposed(node: ast.AST) -> ast.expr | None:
@@ -196,9 +206,11 @@ def _last_sizes(node: ast.AST, scope: Scope) -> Iterator[str]:
 
 HABITS = [
     Habit(exceptions.SHAPE_UNPACKED, _last_sizes, "values to unpack", is_at_error=True),
+    Habit(NO_AXIS, _with_an_axis, r'missing 1 required .*"dim"', is_at_error=True),
     Habit(TRANSPOSES_BATCH_AXES, _last_two),
     Habit(AXIS_TYPED_IN, _asked_axis),
     Habit(DROPPED_AXIS, _keeping_the_axis),
+    Habit(JOINED_NOT_STACKED, _stacked, is_a_guess=True),
     Habit(WRONG_AXIS, _other_axis),
     Habit(NO_AXIS, _with_an_axis),
     Habit(SIZE_FROM_WRONG_AXIS, _other_size),

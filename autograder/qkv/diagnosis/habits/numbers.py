@@ -55,7 +55,8 @@ def _size_from_the_input(node: ast.AST, scope: Scope) -> Iterator[str]:
     sizes = [name for name in scope.parameters if name.startswith(("n_", "d_"))]
     arrays = [name for name in dict.fromkeys(known) if name not in sizes][:MAX_SOURCES]
     sizes += [f"{name}.shape[{axis}]" for name in arrays for axis in (-1, -2)]
-    yield from sizes
+    call = scope.parent(parent) if isinstance(parent, ast.Tuple) else parent
+    yield from ["-1", *sizes] if name_of(call) in ("view", "reshape") else sizes
     if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div) and parent.right is node:
         yield from (f"{size} ** 0.5" for size in sizes if not size.endswith("[-2]"))
 
@@ -89,5 +90,5 @@ HABITS = [
     Habit(EPSILON, _without_epsilon, is_a_guard=True),
     Habit(FLOOR_DIVISION, _exact_division),
     Habit(OFF_BY_ONE, _by_one, is_a_guess=True),
-    Habit(SIZE_TYPED_IN, _size_from_the_input, is_a_guess=True),
+    Habit(SIZE_TYPED_IN, _size_from_the_input, is_a_guess=True, is_a_reason=True),
 ]

@@ -2,10 +2,11 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from qkv.diagnosis.exceptions import is_about_shapes
 from qkv.mistakes import Mistake
 from qkv.running.calls import Failure
 from qkv.running.own_code import OwnCode
@@ -20,6 +21,8 @@ class Scope:
     code: OwnCode
     function: ast.FunctionDef
     error: Failure | None
+    # Of each variable that was seen to hold an array.
+    shapes: Mapping[str, tuple[int, ...]]
 
     def __call__(self, node: ast.AST) -> str:
         return f"_{self.code.sites[node]}_"
@@ -70,13 +73,15 @@ class Habit:
     is_a_guess: bool = False
     # Such code is never right, so it is enough that the change has an effect.
     is_evident: bool = False
+    # It is the reason behind whichever catalogued mistake it amounts to, and is told with that.
+    is_a_reason: bool = False
     # It may be what keeps NaN out of an edge case.
     is_a_guard: bool = False
 
     def fits(self, error: Failure | None) -> bool:
-        return not self.raises or bool(
-            error and re.search(self.raises, f"{error.kind}: {error.text}")
-        )
+        if self.raises:
+            return bool(error and re.search(self.raises, f"{error.kind}: {error.text}"))
+        return error is None or self.is_evident or is_about_shapes(error)
 
 
 def name_of(node: ast.AST) -> str:

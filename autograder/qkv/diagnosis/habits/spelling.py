@@ -11,6 +11,9 @@ from qkv.mistakes import Mistake
 NUMPY = "__import__('numpy')"
 MODULE_CLASSES = {"CrossEntropyLoss", "NLLLoss", "Softmax", "LogSoftmax"}
 IN_NUMPY = {"dim": "axis", "keepdim": "keepdims"}
+OTHER_NAMES = {"ln": ["log"]}
+COMMON = ["backward", "zero_grad", "softmax", "masked_fill", "transpose", "swapaxes", "reshape"]
+COMMON += ["shape", "matmul", "concatenate", "unsqueeze", "contiguous", "cross_entropy", "arange"]
 
 CLASS_AS_FUNCTION = Mistake(
     "class-as-function",
@@ -26,6 +29,11 @@ TRANSPOSE_AS_IN_TORCH = Mistake(
     "transpose-as-in-torch",
     "You give NumPy's `transpose` two axes to swap, as in torch.",
     "In NumPy it takes the new order of all the axes. `swapaxes` swaps two.",
+)
+TRANSPOSE_AS_IN_NUMPY = Mistake(
+    "transpose-given-all-axes",
+    "You give torch's `transpose` the order of all the axes, as in NumPy.",
+    "In torch it takes the two axes to swap. `permute` takes them all.",
 )
 
 
@@ -50,6 +58,8 @@ def _torch_spelling(node: ast.AST, scope: Scope) -> Iterator[str]:
             yield scope.call(node, "", None, **dict.fromkeys(old), **new)
         case ast.Call(ast.Attribute(owner, "masked_fill"), [mask, fill]):
             yield f"{NUMPY}.where({scope(mask)}, {scope(fill)}, {scope(owner)})"
+        case ast.Call(ast.Attribute(owner, "abs" | "exp" | "log" | "sqrt" | "tril" as name), []):
+            yield f"{NUMPY}.{name}({scope(owner)})"
         case ast.Call(ast.Attribute(owner, "unsqueeze"), [axis]):
             yield f"{NUMPY}.expand_dims({scope(owner)}, {scope(axis)})"
 
@@ -60,6 +70,12 @@ def _called_attribute(node: ast.AST, scope: Scope) -> Iterator[str]:
             yield f"{scope(owner)}.shape[{scope(axis)}]"
         case ast.Call(ast.Attribute(owner, "shape" | "T" | "mT" as name), []):
             yield f"{scope(owner)}.{name}"
+        case ast.Call(ast.Name(matrix), [array]) if matrix in scope.parameters:
+            yield f"{scope(array)} @ {matrix}"
+        case ast.Call(ast.Name("max" | "min" | "sum" | "abs" as name), args) if (
+            name in scope.variables
+        ):
+            yield f"__import__('builtins').{name}({', '.join(map(scope, args))})"
 
 
 def _caret(node: ast.AST, scope: Scope) -> Iterator[str]:
@@ -118,6 +134,40 @@ def _two_axes(node: ast.AST, scope: Scope) -> Iterator[str]:
                 yield scope.call(node, "swapaxes")
 
 
+def _all_axes(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node) == "transpose" and len(node.args) > 2:
+        yield scope.call(node, "permute")
+
+
+def _misspelt_attribute(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Attribute) and scope.error and f"'{node.attr}'" in scope.error.text:
+        meant = OTHER_NAMES.get(node.attr) or difflib.get_close_matches(node.attr, COMMON, 1, 0.8)
+        yield from (f"{scope(node.value)}.{name}" for name in meant if name != node.attr)
+
+
+def _indexed_layer(node: ast.AST, scope: Scope) -> Iterator[str]:
+    match node:
+        case ast.Subscript(ast.Attribute() as layer, ast.Name() as index) if layer.attr != "shape":
+            yield f"{scope(layer)}({scope(index)})"
+
+
+def _stray_comma(node: ast.AST, scope: Scope) -> Iterator[str]:
+    match node, scope.parent(node):
+        case ast.Tuple([only]), ast.Assign():
+            yield scope(only)
+
+
+def _loose_sizes(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node) in ("ones", "zeros", "empty"):
+        yield scope.call(node, args=[f"({', '.join(map(scope, node.args))},)"])
+
+
+def _as_booleans(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node).startswith(("masked_fill", "where")):
+        mask, *others = map(scope, node.args)
+        yield scope.call(node, args=[f"{mask} != 0", *others])
+
+
 def _after(mistake: Mistake, changes: Changes, is_at_error: bool = True) -> Habit:
     return Habit(mistake, changes, exceptions.BY_MESSAGE[mistake], is_at_error)
 
@@ -133,7 +183,14 @@ HABITS = [
     _after(exceptions.ARRAY_AS_CONDITION, _one_truth_value),
     _after(exceptions.ARRAY_AS_NUMBER, _math_on_arrays),
     _after(exceptions.UNKNOWN_NAME, _misspelt),
+    _after(exceptions.UNKNOWN_FUNCTION, _misspelt_attribute),
+    _after(exceptions.UNKNOWN_ATTRIBUTE, _misspelt_attribute),
+    _after(exceptions.NOT_INDEXABLE, _indexed_layer),
+    _after(exceptions.TUPLE_AS_ARRAY, _stray_comma, is_at_error=False),
+    _after(exceptions.LOOSE_SIZES, _loose_sizes),
+    _after(exceptions.NUMBERS_AS_MASK, _as_booleans),
+    Habit(TRANSPOSE_AS_IN_NUMPY, _all_axes, r"transpose\(\) (takes|received)", is_at_error=True),
     Habit(VIEW_OF_SCATTERED, _view, "view size is not compatible", is_at_error=True),
     Habit(TRANSPOSE_AS_IN_TORCH, _two_axes, "axes don't match array", is_at_error=True),
-    Habit(TRANSPOSE_AS_IN_TORCH, _two_axes),
+    Habit(TRANSPOSE_AS_IN_TORCH, _two_axes, is_a_reason=True),
 ]

@@ -15,6 +15,11 @@ DISCARDED = Mistake(
     "A call works out a new array, and you do not keep it.",
     "The call leaves its input as it was. Assign the result to a name.",
 )
+RESULT_OF_APPEND = Mistake(
+    "result-of-append",
+    "You assign the result of `append`, which is None.",
+    "It changes the list itself. Call it on a line of its own.",
+)
 DROPOUT = Mistake(
     "dropout-added",
     "Your dropout sets random entries to zero, so each call gives another result.",
@@ -59,12 +64,25 @@ def _unguarded(node: ast.AST, scope: Scope) -> Iterator[str]:
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr):
         names = {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
         optional = scope.parameters[len(scope.parameters) - len(scope.function.args.defaults) :]
-        for name in sorted(names.intersection(optional)):
+        # Left out, the statement must leave no name without a value.
+        made = [
+            one.id
+            for one in ast.walk(node)
+            if isinstance(getattr(one, "ctx", None), ast.Store) and isinstance(one, ast.Name)
+        ]
+        is_update = all(scope.variables[name] < node.lineno for name in made)
+        for name in sorted(names.intersection(optional)) if is_update else ():
             yield f"if {name} is not None:\n    {scope(node)}"
 
 
+def _assigned_append(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Assign) and name_of(node.value) == "append":
+        yield scope(node.value)
+
+
 def _dropout(node: ast.AST, scope: Scope) -> Iterator[str]:
-    if isinstance(node, ast.Call) and "drop" in name_of(node) and node.args:
+    is_built_here = isinstance(node, ast.Call) and name_of(node.func) == "Dropout"
+    if isinstance(node, ast.Call) and ("drop" in name_of(node) or is_built_here) and node.args:
         yield scope(node.args[0])
 
 
@@ -97,11 +115,12 @@ def _without_argument(node: ast.AST, scope: Scope) -> Iterator[str]:
 
 HABITS = [
     Habit(exceptions.UNHANDLED_NONE, _unguarded, "NoneType", is_at_error=True),
-    Habit(DISCARDED, _discarded),
-    Habit(exceptions.UNCALLED, _uncalled, is_evident=True),
+    Habit(RESULT_OF_APPEND, _assigned_append, "NoneType"),
+    Habit(DISCARDED, _discarded, is_a_reason=True),
+    Habit(exceptions.UNCALLED, _uncalled, is_evident=True, is_a_reason=True),
     Habit(DROPOUT, _dropout, is_evident=True),
     Habit(mistakes.NO_GRADIENT, _detached),
-    Habit(ZERO_AS_MISSING, _falsy, is_a_guess=True),
+    Habit(ZERO_AS_MISSING, _falsy, is_a_guess=True, is_a_reason=True),
     Habit(SPARE_SOFTMAX, _without_softmax, is_a_guess=True),
     Habit(INPUT_ADDED, _without_argument, is_a_guess=True),
 ]

@@ -1,0 +1,65 @@
+"""What can still be said of the faults that neither the catalogue nor a mend accounts for."""
+
+from collections.abc import Sequence
+
+from qkv import mistakes
+from qkv.diagnosis import probes
+from qkv.diagnosis.exceptions import mistake_behind
+from qkv.diagnosis.findings import Finding
+from qkv.diagnosis.inquiry import Inquiry, Stage
+from qkv.diagnosis.matching import general_cause
+from qkv.diagnosis.trials import Trial, broken_rules, wrong_under
+from qkv.running.calls import Failure
+
+
+def add_the_rest(inquiry: Inquiry, stage: Stage) -> None:
+    evidence, findings, explanation = inquiry.evidence, inquiry.findings, stage.explanation
+    accounted = {rule for one in findings for rule in one.rules}
+    # Mends are tried on examples, so they tell nothing of a rule that only hidden inputs break.
+    unseen = {*evidence.broken} - accounted - {*broken_rules(evidence.shown)}
+    named = {rule for known in explanation.known for rule in known.rules}
+    left = unseen | ({*broken_rules(explanation.open)} - named)
+    broken = [rule for rule in evidence.rules if rule in {*left, *broken_rules(stage.trials)}]
+    for rule in (rule for rule in broken if rule in left):
+        trials = evidence.trials if rule in unseen else stage.trials
+        is_doubtful = stage.variant.grafts and not findings.first_seen_under(rule)
+        if explanation.is_clear(rule, broken) and not (inquiry.is_unsteady or is_doubtful):
+            finding = _general(inquiry, stage, trials, rule)
+            # A fault on ordinary input is in the way of every other rule.
+            finding.rules = broken if rule == evidence.rules[0] else finding.rules
+            if finding.mistake or not stage.variant.grafts:
+                findings.add(finding)
+        # Only a new exception is sure not to be an earlier fault again.
+        elif (raised := _raised(rule, trials)) and raised.line:
+            mistake = mistake_behind(raised)
+            if mistake and not any(one.place == raised for one in findings):
+                findings.add(Finding(mistake, [rule], raised))
+
+
+def add_idle_arguments(inquiry: Inquiry, stage: Stage) -> None:
+    """Each takes the place of a vaguer finding, and gives way to a catalogued one."""
+    evidence = inquiry.evidence
+    for idle in probes.idle_arguments(
+        inquiry.lab, stage.variant, stage.public, evidence.parameters
+    ):
+        same = inquiry.findings.first_seen_under(idle.rules[0])
+        vague = [one for one in same if one.is_vague or one.mistake in evidence.causes.values()]
+        if vague:
+            vague[0].mistake, vague[0].fact = idle.mistake, idle.fact
+            vague[0].rules = list(dict.fromkeys([*vague[0].rules, *idle.rules]))
+        elif not any(inquiry.catalogue.is_catalogued(one.mistake) for one in same):
+            inquiry.findings.add(idle)
+
+
+def _general(inquiry: Inquiry, stage: Stage, trials: Sequence[Trial], rule: str) -> Finding:
+    finding = Finding(general_cause(trials, rule), [rule], _raised(rule, trials))
+    if not finding.mistake and (public := wrong_under(rule, stage.public)):
+        finding = probes.first_not_finite(inquiry.lab, stage.variant, public[0]) or finding
+    if not finding.mistake and inquiry.evidence.fits_only_examples:
+        finding.mistake = mistakes.FITS_ONLY_EXAMPLES
+    finding.mistake = finding.mistake or inquiry.evidence.causes.get(rule)
+    return finding
+
+
+def _raised(rule: str, trials: Sequence[Trial]) -> Failure | None:
+    return next((trial.got.error for trial in wrong_under(rule, trials)), None)
