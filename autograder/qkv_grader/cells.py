@@ -29,7 +29,12 @@ def grade_cell(assignment: str, name: str) -> float:
 
 
 def grade_live(
-    course: Course, assignment_id: str, name: str, namespace: dict[str, Any], explain: bool = True
+    course: Course,
+    assignment_id: str,
+    name: str,
+    namespace: dict[str, Any],
+    explain: bool = True,
+    marking: str | None = None,
 ) -> list[Item]:
     """Grade the exercise `name`, or the quiz, as it stands in `namespace`. Nothing is confined."""
     assignment = course.assignment(assignment_id)
@@ -42,6 +47,6 @@ def grade_live(
         for (known, _), lineup in marker.lineups.items():
             if known == name:
                 marker.examiner(name).suspects = list(lineup.suspects)
-        return marker.mark(LiveStudent(namespace, assignment), only=[name])
+        return marker.mark(LiveStudent(namespace, assignment), only=[name], marking=marking)
 
     return with_graders(course, [assignment.id], mark)

@@ -23,6 +23,8 @@ class Job:
     only: list[str] | None = None
     # The student's data files and modules, as `Found.files` has them.
     files: dict[str, bytes] = field(default_factory=dict, hash=False)
+    # In place of the course's. A self-learner's workspace has its own.
+    marking: str | None = None
 
     def ungraded(self, cause: str, max_score: float, grader_fault: bool = False) -> "Graded":
         result = Result(self.path, self.student, self.assignment, "ungraded", cause)

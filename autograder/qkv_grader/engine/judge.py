@@ -47,7 +47,7 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
         student = ConfinedStudent(launcher, limits, assignment, submission, job.files)
         paper = submission.assignment or assignment
         with contextlib.closing(student):
-            items = marker.mark(student, only=job.only)
+            items = marker.mark(student, only=job.only, marking=job.marking)
             if job.only is None:
                 asked = {exercise.name for exercise in paper.exercises}
                 items = [item for item in items if item.id in asked]

@@ -36,6 +36,8 @@ class Marker:
         self._names = [exercise.name for exercise in self.assignment.exercises]
         self._examiners: dict[str, Examiner] = {}
         self._steps = read_steps(session.course, assignment_id)
+        # Set by each call of `mark`.
+        self._is_partial = False
         # By exercise and seed.
         self.lineups: dict[tuple[str, str], Lineup] = {}
         for name in self._names:
@@ -86,9 +88,14 @@ class Marker:
         )
 
     def mark(
-        self, student: Examinee, seed: str | None = None, only: Collection[str] | None = None
+        self,
+        student: Examinee,
+        seed: str | None = None,
+        only: Collection[str] | None = None,
+        marking: str | None = None,
     ) -> list[Item]:
         """With `only`, earlier exercises are examined just where those rely on them."""
+        self._is_partial = (marking or self._session.course.config.marking) == "partial"
         absent = {name: student.missing(name) for name in self._names}
         wanted = set(self._names if only is None else only)
         wanted.update(*(student.relies_on(name) for name in list(wanted)))
@@ -158,8 +165,7 @@ class Marker:
     def _reviewed(self, examiner: Examiner, student: Examinee, first: Assessment) -> Assessment:
         if not first[1].evidence:
             return first
-        is_partial = self._session.course.config.marking == "partial"
-        return review(examiner, self.lineup(examiner), student, first, is_partial)
+        return review(examiner, self.lineup(examiner), student, first, self._is_partial)
 
     def _again(self, examiner: Examiner, student: Examinee) -> Assessment:
         return self._guarded(

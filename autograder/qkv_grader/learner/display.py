@@ -52,10 +52,10 @@ def _show_with_next_step(results: Sequence[Result], step: str, details: bool) ->
     for result in results:
         show_result(result, details)
         say()
-    say(step, "bold")
     items = (item for result in results for item in result.items)
     if not details and any(item.details or shown_rules(item) for item in items):
         say(tr("Add --details to see the rules and the examples in full."), "dim")
+    say(step, "bold")
 
 
 def show_result(result: Result, details: bool = False) -> None:

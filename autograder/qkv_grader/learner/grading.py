@@ -54,6 +54,7 @@ class FileGrader:
                 str(position),
                 explain=True,
                 files=one.files(paths),
+                marking=one.marking,
             )
             for position, one in targets.items()
         )

@@ -11,6 +11,7 @@ from qkv.language import find_workspace, tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course, find_course, stock_course
 from qkv_grader.learner.questions import explanation_of, questions_of
+from qkv_grader.learner.workspace import marking_at
 
 
 def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item]:
@@ -21,7 +22,9 @@ def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item
     if name == "quiz":
         items = mark_quiz(_as_saved(assignment_id), namespace, explain=True)
         return [dataclasses.replace(item, message=explanation_of(item)) for item in items]
-    items = grade_live(_course(Path.cwd()), assignment_id, name, namespace, explain=True)
+    course = _course(Path.cwd())
+    marking = marking_at(Path.cwd(), course)
+    items = grade_live(course, assignment_id, name, namespace, explain=True, marking=marking)
     return list(map(_with_next_step, items))
 
 

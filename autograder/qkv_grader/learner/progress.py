@@ -45,9 +45,8 @@ def course_progress(course: Course, workspace: Workspace, grader: FileGrader) ->
             continue
         target = Target(course, assignment.id, path, content)
         files = {name: digest(data) for name, data in target.files().items()}
-        key = digest(
-            f"{course.fingerprint(assignment.id)} {current_language()} {files!a}".encode() + content
-        )
+        settings = f"{course.fingerprint(assignment.id)} {current_language()} {target.marking}"
+        key = digest(f"{settings} {files!a}".encode() + content)
         keys[assignment.id] = key
         found.append(_recall(known, key, path) or target)
     results = grader.grade(found)

@@ -11,6 +11,7 @@ from qkv.language import find_workspace, tr
 from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.learner.standing import is_started
+from qkv_grader.learner.workspace import marking_at
 from qkv_grader.results import Result
 from qkv_grader.submission import identify_assignment
 from qkv_grader.submission.cells.document import read_document
@@ -25,6 +26,10 @@ class Target:
     assignment: str
     path: Path
     content: bytes
+
+    @functools.cached_property
+    def marking(self) -> str:
+        return marking_at(self.path.parent, self.course)
 
     def files(self, checked: Collection[Path] = ()) -> dict[str, bytes]:
         """Its data files and modules. Scripts that are `checked` together are not shared."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import watchfiles
 
+from qkv.language import WORKSPACE_FILE
 from qkv_grader.learner.targets import is_notebook
 
 QUIET_MILLISECONDS = 500
@@ -19,7 +20,7 @@ def saves(paths: Sequence[Path], until: threading.Event | None = None) -> Iterat
     def matters(_: watchfiles.Change, name: str) -> bool:
         path = Path(name)
         inside = (path.relative_to(folder) for folder in folders if path.is_relative_to(folder))
-        return path in files or any(is_notebook(relative) for relative in inside)
+        return path in files or path.name == WORKSPACE_FILE or any(map(is_notebook, inside))
 
     # Editors save by replacing a file, so its folder is what is watched.
     changes = watchfiles.watch(

@@ -15,6 +15,7 @@ from qkv_grader.writing import as_json, replace_file
 
 WORKSPACE_VERSION = 1
 DEFAULT_FOLDER = "qkv-workspace"
+MARKINGS = ("partial", "strict")
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Workspace:
     language: str | None = None
     # The digest of each notebook as it was handed out. One that still has it holds no work.
     handed_out: dict[str, str] = field(default_factory=dict)
+    marking: str = "partial"
 
     @classmethod
     def read(cls, root: Path) -> "Workspace":
@@ -32,15 +34,22 @@ class Workspace:
         if isinstance(version, int) and version > WORKSPACE_VERSION:
             words = tr("{path} was made by a newer qkv-course. Upgrade the package to use it.")
             raise UserError(words.format(path=root))
+        # Version 0.1.0 wrote no marking, and its workspaces keep their marks.
+        unstated = "strict" if (root / WORKSPACE_FILE).is_file() else cls.marking
+        marking = str(saved.get("marking", unstated)).lower()
+        if marking not in MARKINGS:
+            words = tr('In {path}, `marking` must be "partial" or "strict".')
+            raise UserError(words.format(path=root / WORKSPACE_FILE))
         language, handed_out = saved.get("language"), saved.get("handed_out")
         return cls(
             root,
             language if language in LANGUAGES else None,
             handed_out if isinstance(handed_out, dict) else {},
+            marking,
         )
 
     def save(self) -> None:
-        saved = {"language": self.language, "handed_out": self.handed_out}
+        saved = {"language": self.language, "marking": self.marking, "handed_out": self.handed_out}
         replace_file(self.root / WORKSPACE_FILE, as_json({"version": WORKSPACE_VERSION, **saved}))
 
     def notebook(self, assignment_id: str) -> Path:
@@ -79,6 +88,12 @@ class Workspace:
 def nearest_workspace() -> Path | None:
     """The workspace that holds the current folder, or that a plain `qkv start` made in it."""
     return find_workspace(Path.cwd() / DEFAULT_FOLDER)
+
+
+def marking_at(path: Path, course: Course) -> str:
+    """The course's marking, or on the stock course that of the workspace that holds `path`."""
+    root = find_workspace(path) if course.is_stock else None
+    return Workspace.read(root).marking if root else course.config.marking
 
 
 def speak_as_around(path: Path) -> None:
