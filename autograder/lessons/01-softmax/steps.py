@@ -8,17 +8,16 @@ from qkv_grader.authoring.attention_steps import dot_products, masking, scaling
 Array = np.ndarray
 
 
-def exponentials(x: Array, shifts: list[Array]) -> list[Array]:
-    """Any shift that a softmax undoes gives right ones, as does none."""
+def normalising(x: Array, axis: int, *other_shifts: Array) -> Steps:
+    """Another shift than the row's maximum is right too, as is none, until it loses weights."""
     x = x.astype(np.result_type(x, np.float32))
-    return [np.nan_to_num(np.exp(x - shift), posinf=np.inf) for shift in [*shifts, 0]]
-
-
-def normalising(powers: list[Array]) -> Steps:
+    shifts = [x.max(axis=axis, keepdims=True), *other_shifts, 0]
+    powers = [np.nan_to_num(np.exp(x - shift), posinf=np.inf) for shift in shifts]
+    weights = [np.nan_to_num(one / one.sum(axis=axis, keepdims=True)) for one in powers]
     yield step(
         "the exponentials",
         "Each entry becomes its exponential, after a shift that is the same for its whole row.",
-        powers=[one for one in powers if np.isfinite(one).all() and one.any()] or powers[0],
+        powers=[p for p, w in zip(powers, weights, strict=True) if np.allclose(w, weights[0])],
     )
     yield step(
         "the division by the totals",
@@ -28,7 +27,7 @@ def normalising(powers: list[Array]) -> Steps:
 
 @steps_of("softmax")
 def softmax(x: Array, axis: int = -1) -> Steps:
-    yield from normalising(exponentials(x, [x.max(axis=axis, keepdims=True), x.max()]))
+    yield from normalising(x, axis, x.max())
 
 
 @steps_of("scaled_scores")
@@ -41,8 +40,7 @@ def scaled_scores(Q: Array, K: Array) -> Steps:
 def masked_softmax(scores: Array, mask: Array) -> Steps:
     yield masking(scores, mask)
     masked = np.where(mask, scores, -np.inf)
-    shifts = [one.max(axis=-1, keepdims=True) for one in (masked, scores)]
-    yield from normalising(exponentials(masked, shifts))
+    yield from normalising(masked, -1, scores.max(axis=-1, keepdims=True))
 
 
 @steps_of("row_entropy")

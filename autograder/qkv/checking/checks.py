@@ -100,7 +100,7 @@ def try_examples(
     if verdict.evidence and inquire:
         knowledge = Knowledge(exercise.suspects, exercise.known_steps.__getitem__)
         lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
-        with contextlib.suppress(OutOfTime), lab.for_a_while():
+        with contextlib.suppress(OutOfTime, RecursionError), lab.for_a_while():
             return feedback.conclude(Inquiry(evidence, knowledge, lab), feedback.locate_here)
     return verdict
 

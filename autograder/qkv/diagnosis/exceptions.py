@@ -130,6 +130,11 @@ NUMBERS_AS_MASK = Mistake(
     "You use an array of numbers as a mask.",
     "A mask holds True and False. Give it the dtype `bool`.",
 )
+MIXED_DTYPES = Mistake(
+    "mixed-dtypes",
+    "You multiply a float32 tensor with a float64 one.",
+    "A new tensor is float32 unless you say otherwise. Give it the input's dtype.",
+)
 IMPOSSIBLE_SHAPE = Mistake(
     "impossible-shape",
     "You ask for a shape that holds another count of numbers than the array has.",
@@ -164,6 +169,7 @@ BY_MESSAGE = {
     INDEX_TOO_LARGE: r"is out of bounds for|[iI]ndex out of range|Dimension out of range",
     NO_FORWARD: r'missing the required "forward"',
     NUMBERS_AS_MASK: r"only supports boolean masks|where expected condition to be a boolean",
+    MIXED_DTYPES: r"(?i)(same dtype|expected scalar type).*(float.*double|double.*float)",
     IMPOSSIBLE_SHAPE: r"is invalid for input of size|cannot reshape array of size",
     WRONG_ARGUMENTS: r"^TypeError: .*(missing \d+ required|unexpected keyword|positional(-only)? "
     r"arguments? |multiple values for arg|invalid combination of arguments)",

@@ -131,6 +131,9 @@ class Matcher:
         """The suspects of the one mistake that fits. `is_clear`: no unknown fault is in the way."""
         wrong = [at for at in usable if at in self._wrong]
         is_striking = _are_striking([self._trials[at] for at in wrong])
+        # Nothing but zeros or NaN on ordinary input could come from almost any line.
+        if 0 in wrong and self._trials[0].is_blank:
+            return []
         counts = {}
         for candidate in self._eligible if wrong and (is_clear or is_striking) else ():
             outcomes = self._suspects[candidate][1]

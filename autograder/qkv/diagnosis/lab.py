@@ -29,6 +29,8 @@ class Graft(NamedTuple):
     name: str
     # Where the step has several right values.
     choice: int = 0
+    # The answer's own is only off by a factor. Undoing that keeps whatever else it holds.
+    by_factor: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,9 +95,9 @@ class Lab:
     def outcome(self, like: Trial, variant: Variant, noting: bool, twice: bool = False) -> Outcome:
         values = {name: right for step in like.steps for name, right in step.values.items()}
         replaced = tuple(
-            (site, visit, _as_argument(values[name][choice % len(values[name])], like.case))
-            for site, visit, name, choice in variant.grafts
-            if name in values
+            ((one.site, one.visit), (_as_argument(values[one.name], one, like.case), one.by_factor))
+            for one in variant.grafts
+            if one.name in values
         )
         experiment = Experiment(
             variant.form, self.code.starts, variant.rewrites, replaced, noting, twice
@@ -105,12 +107,15 @@ class Lab:
         started = time.thread_time()
         got = self.run(like.case, experiment)
         self._seconds_left -= time.thread_time() - started
-        noted = tuple(one for one in got.noted if 0 <= one.site < len(self.code.nodes))
+        # These numbers come from the answer's process, where they could be made to carry an input.
+        sites, lines = range(len(self.code.nodes)), self.code.answers_lines
+        noted = tuple(one for one in got.noted if one.site in sites and one.line in lines)
         value = conformed(got.value, like.expected.value, variant.form)
         return replace(got, value=value, noted=noted)
 
 
-def _as_argument(value: np.ndarray, case: Call) -> np.ndarray:
+def _as_argument(choices: list[np.ndarray], graft: Graft, case: Call) -> np.ndarray:
     """A tensor where the exercise is given tensors."""
     in_torch = any(isinstance(one, TensorData) for one in arrays_in([case.args, case.kwargs]))
+    value = choices[graft.choice % len(choices)]
     return np.array(value, order="C").view(TensorData if in_torch else np.ndarray)

@@ -1,13 +1,16 @@
 """What can still be said of the faults that neither the catalogue nor a mend accounts for."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from qkv import mistakes
 from qkv.diagnosis import probes
 from qkv.diagnosis.exceptions import mistake_behind
 from qkv.diagnosis.findings import Finding
+from qkv.diagnosis.habits import PLAIN_REASONS
 from qkv.diagnosis.inquiry import Inquiry, Stage
 from qkv.diagnosis.matching import general_cause
+from qkv.diagnosis.rewrites import find_cure
 from qkv.diagnosis.trials import Trial, broken_rules, wrong_under
 from qkv.running.calls import Failure
 
@@ -36,8 +39,8 @@ def add_the_rest(inquiry: Inquiry, stage: Stage) -> None:
                 findings.add(Finding(mistake, [rule], raised))
 
 
-def add_idle_arguments(inquiry: Inquiry, stage: Stage) -> None:
-    """Each takes the place of a vaguer finding, and gives way to a catalogued one."""
+def add_idle_arguments(inquiry: Inquiry, stage: Stage, last: Stage) -> None:
+    """Each takes the place of a vaguer finding, and gives way to any other that explains it."""
     evidence = inquiry.evidence
     for idle in probes.idle_arguments(
         inquiry.lab, stage.variant, stage.public, evidence.parameters
@@ -47,8 +50,22 @@ def add_idle_arguments(inquiry: Inquiry, stage: Stage) -> None:
         if vague:
             vague[0].mistake, vague[0].fact = idle.mistake, idle.fact
             vague[0].rules = list(dict.fromkeys([*vague[0].rules, *idle.rules]))
-        elif not any(inquiry.catalogue.is_catalogued(one.mistake) for one in same):
+        elif wrong_under(idle.rules[0], last.public) and not any(
+            inquiry.catalogue.is_catalogued(one.mistake) for one in same
+        ):
             inquiry.findings.add(idle)
+
+
+def add_overlooked(inquiry: Inquiry, stage: Stage) -> None:
+    """A known mistake may fail a later rule in the same way as a second fault does."""
+    lab, variant, broken = inquiry.lab, stage.variant, broken_rules(stage.public)
+    for rule in (rule for rule in broken[1:] if not inquiry.findings.first_seen_under(rule)):
+        if mend := find_cure(lab, variant, wrong_under(rule, stage.public), PLAIN_REASONS):
+            first = wrong_under(broken[0], stage.public)[0]
+            finding = replace(mend.finding(lab.code, rule), fact="")
+            is_new = all(one.place != finding.place for one in inquiry.findings)
+            if is_new and first.is_as(lab.trial(first, variant.plus(mend.rewrites)).got):
+                inquiry.findings.add(finding)
 
 
 def _general(inquiry: Inquiry, stage: Stage, trials: Sequence[Trial], rule: str) -> Finding:

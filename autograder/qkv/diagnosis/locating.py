@@ -28,7 +28,7 @@ def add_lines_and_steps(inquiry: Inquiry, stage: Stage) -> None:
 def _add_step(inquiry: Inquiry, stage: Stage, finding: Finding) -> None:
     is_unmended = stage.variant == inquiry.in_form
     if fault := inquiry.step_fault if is_unmended else inquiry.step_fault_of(stage.variant):
-        finding.step, finding.is_first_step = fault.step, fault.is_first
+        finding.step, finding.is_first_step = fault.step, fault.is_first and is_unmended
         finding.place = finding.place or place_of(fault, inquiry.lab.code)
         finding.mistake = finding.mistake or mistakes.WRONG_STEP
 

@@ -7,7 +7,7 @@ from qkv.diagnosis.exceptions import is_about_shapes, mistake_behind
 from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.inquiry import Inquiry, Stage
 from qkv.diagnosis.lab import Variant
-from qkv.diagnosis.leftovers import add_idle_arguments, add_the_rest
+from qkv.diagnosis.leftovers import add_idle_arguments, add_overlooked, add_the_rest
 from qkv.diagnosis.locating import add_lines_and_steps
 from qkv.diagnosis.mending import next_mend
 from qkv.diagnosis.trials import Trial, broken_rules
@@ -31,8 +31,9 @@ def find_all(inquiry: Inquiry) -> Stage:
         ungrafted = ungrafted if stage.variant.grafts else stage
     if not inquiry.is_explained:
         add_the_rest(inquiry, stage)
-        add_idle_arguments(inquiry, ungrafted)
+        add_idle_arguments(inquiry, ungrafted, stage)
     add_lines_and_steps(inquiry, stage)
+    add_overlooked(inquiry, stage)
     return stage
 
 
@@ -87,7 +88,7 @@ def _is_one_known_step(inquiry: Inquiry, stage: Stage) -> bool:
     if not inquiry.is_explained or len(stage.explanation.known) > 1 or not inquiry.step_fault:
         return False
     examples = [one for one in inquiry.evidence.shown if not one.is_on_gradients]
-    if any(trial.got.error for trial in examples):
+    if any(trial.got.error or trial.has_nan for trial in examples):
         return False
     variant = inquiry.step_fault.variant
     return not variant.grafts or all(inquiry.lab.trial(one, variant).right for one in examples)

@@ -17,7 +17,7 @@ from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Failure, Noted
 from qkv.running.own_code import OwnCode
 from qkv.running.tracing import is_folded
-from qkv.running.values import arrays_in
+from qkv.running.values import arrays_in, identical
 
 MAX_STEPS_TRIED = 4
 MAX_VALUES_TRIED = 12
@@ -138,7 +138,7 @@ def _fault(
     values = [
         {
             name: noted.value
-            for site, visit, name, _ in grafts
+            for site, visit, name, *_ in grafts
             for noted in trial.got.noted
             if (noted.site, noted.visit) == (site, visit)
         }
@@ -162,7 +162,13 @@ def _fault(
         if one.site in inside and isinstance(lab.code.nodes[one.site], ast.Name)
     )
     is_alone = is_first and mended and not (untouched or hides_more)
-    return StepFault(step, after, examples, values, grafts[0][0], is_first, is_alone)
+    # The value may have been put in where it is used. It went wrong where it was made.
+    wrong = list(values[0].values())[:1]
+    made = (one.site for one in first.got.noted for value in wrong if identical(one.value, value))
+    site = grafts[0].site
+    if isinstance(lab.code.nodes[site], ast.Name) and not passed_on:
+        site = next(made, site)
+    return StepFault(step, after, examples, values, site, is_first, is_alone)
 
 
 def _gets_further(before: Trial, after: Trial, step: Step) -> bool:
@@ -199,7 +205,7 @@ def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[V
     for pick in itertools.islice(picks, 2 * MAX_VALUES_TRIED):
         for choice in range(len(step.values[names[0]])):
             places = zip(pick, names, strict=True)
-            yield variant.plus(grafts=[Graft(at.site, at.visit, n, choice) for at, n in places])
+            yield variant.plus(grafts=[_graft(at, step, n, choice, trial) for at, n in places])
     if trial.got.error:
         finished = {one.site for one in trial.got.noted}
         nodes = lab.code.nodes
@@ -208,6 +214,11 @@ def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[V
         for site in whole[:MAX_STEPS_TRIED][::-1]:
             grafts = [Graft(site, visit, name) for visit, name in enumerate(names)]
             yield variant.plus([(site, "None")], grafts)
+
+
+def _graft(at: Noted, step: Step, name: str, choice: int, trial: Trial) -> Graft:
+    by_factor = _is_scaled(at.value, step.values[name][choice], trial.case)
+    return Graft(at.site, at.visit, name, choice, by_factor)
 
 
 def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:
@@ -219,8 +230,7 @@ def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:
     made, used, known = [], {}, set()
     for one in noted[min(starts, default=0) :]:
         key = one.value.tobytes()
-        is_blank = name_of(lab.code.nodes[one.site]).startswith(("zeros", "empty"))
-        if _may_stand_for(one.value, right) and not is_blank:
+        if _may_stand_for(one.value, right) and not _is_a_mould(lab.code, one.site):
             if key in known and isinstance(lab.code.nodes[one.site], ast.Name):
                 used[key] = one
             else:
@@ -238,6 +248,16 @@ def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:
     return [*turned, *shaped][:MAX_VALUES_TRIED] + (others[-MAX_STEPS_TRIED:] if is_needed else [])
 
 
+def _is_a_mould(code: OwnCode, site: int) -> bool:
+    """Whether only its shape and dtype count."""
+    node = code.nodes[site]
+    parent = code.parents[node]
+    is_read = getattr(parent, "attr", "") in ("shape", "size", "dtype")
+    return (
+        is_read or name_of(parent).endswith("_like") or name_of(node).startswith(("zeros", "empty"))
+    )
+
+
 def _may_stand_for(value: np.ndarray, right: np.ndarray) -> bool:
     """A mask stands for no numbers, and masked scores stand for no step before the masking."""
     is_masked = [bool((one == -np.inf).any()) for one in (value, right)]
@@ -249,8 +269,8 @@ def _is_shaped_like(value: np.ndarray, right: np.ndarray) -> bool:
 
 
 def _source_of_result(lab: Lab, trial: Trial) -> int | None:
-    """Where the first wrong part of the result was made."""
-    right = arrays_in(trial.expected.value)
+    """Where the first part of the result that is no right value was made."""
+    right = [*arrays_in(trial.expected.value), *(n.value for n in trial.sightings.found.values())]
     for part in [] if trial.got.error else arrays_in(trial.got.value):
         if not any(close(part, one, trial.case) for one in right):
             made = (one for one in trial.got.noted if close(one.value, part, trial.case))

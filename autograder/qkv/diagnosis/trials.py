@@ -88,6 +88,11 @@ class Trial:
         return bool(self.steps) and not self.is_on_gradients
 
     @property
+    def is_blank(self) -> bool:
+        floats = [array for array in arrays_in(self.got.value) if array.dtype.kind == "f"]
+        return bool(floats) and not any(np.nan_to_num(array).any() for array in floats)
+
+    @property
     def has_nan(self) -> bool:
         return has_nan(self.got.value) and not has_nan(self.expected.value)
 

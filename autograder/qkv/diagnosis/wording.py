@@ -12,6 +12,7 @@ from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.steps import SeenStep
 from qkv.diagnosis.trials import Evidence, Trial
 from qkv.language import tr
+from qkv.mistakes import ROUNDED
 from qkv.results import Picture, RuleResult
 from qkv.running.calls import Failure
 
@@ -75,7 +76,8 @@ class Wording:
         trials = (trial for trial in self.evidence.shown if trial.rule in finding.rules)
         words = [step.words for trial in itertools.islice(trials, 1) for step in trial.steps]
         step = finding.step.words if finding.step else ""
-        turn = math.inf if finding.mended_after is None else finding.mended_after
+        is_last = finding.mended_after is None or finding.mistake is ROUNDED
+        turn = math.inf if is_last else finding.mended_after or 0
         return rule, turn, words.index(step) if step in words else len(words)
 
     def _rule_result(self, rule: str) -> RuleResult:

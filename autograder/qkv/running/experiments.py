@@ -19,8 +19,8 @@ class Experiment:
     # The functions to which the rest applies.
     starts: tuple[Start, ...] = ()
     rewrites: tuple[Rewrite, ...] = ()
-    # A site, which visit to it, and the value that it gives instead of its own.
-    replaced: tuple[tuple[int, int, np.ndarray], ...] = ()
+    # The items of `Replacements`.
+    replaced: tuple[tuple[tuple[int, int], tuple[np.ndarray, bool]], ...] = ()
     notes_values: bool = False
     # The call is made twice, and the second counts.
     twice: bool = False
@@ -38,7 +38,7 @@ def conduct(
 ) -> dict:
     """As `perform`. The reply is plain data, for `read_reply`."""
     callee = adapted(answer, experiment.form)
-    replaced = {(site, visit): value for site, visit, value in experiment.replaced}
+    replaced = dict(experiment.replaced)
     changes = experiment.starts, experiment.rewrites, replaced, experiment.notes_values
     for _ in range(1 + experiment.twice):
         with contextlib.ExitStack() as stack:

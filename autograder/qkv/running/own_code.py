@@ -45,6 +45,11 @@ class OwnCode:
                 node.value = ast.Constant(None)
         return "\n".join(map(ast.unparse, trees))
 
+    @functools.cached_property
+    def answers_lines(self) -> set[int]:
+        """Those of its own cell that hold code."""
+        return {n.lineno for site, n in enumerate(self.nodes) if self.is_in_answers_cell(site)}
+
     def definition_of(self, site: int) -> ast.stmt:
         return self._owners[site]
 

@@ -30,6 +30,8 @@ LEFT_ALONE = {"annotation", "returns", "decorator_list", "pattern", "defaults", 
 
 # A site, and the code that takes its place.
 Rewrite = tuple[int, str]
+# By site and visit: the value to give, and whether to get there by multiplying the answer's own.
+Replacements = Mapping[tuple[int, int], tuple[np.ndarray, bool]]
 
 
 class EndlessLoop(BaseException):
@@ -37,7 +39,7 @@ class EndlessLoop(BaseException):
 
 
 class Tracer:
-    def __init__(self, code: OwnCode, replaced: Mapping[tuple[int, int], Any], notes: bool) -> None:
+    def __init__(self, code: OwnCode, replaced: Replacements, notes: bool) -> None:
         # Each value's site, which visit to the site it was, its line in the answer's cell, itself.
         self.noted: list[tuple[int, int, int, Any]] = []
         self._code, self._replaced = code, replaced
@@ -51,7 +53,7 @@ class Tracer:
         visit = self._visits[site]
         self._visits[site] += 1
         if (site, visit) in self._replaced:
-            return _in_place_of(value, self._replaced[site, visit])
+            return _in_place_of(value, *self._replaced[site, visit])
         if visit < MAX_VISITS and self._room > 0 and (size := _size_of(value)) is not None:
             self._room -= min(size, MAX_BYTES // 10) + 100
             if size < MAX_BYTES // 10:
@@ -73,7 +75,7 @@ def traced(
     answer: Any,
     starts: Sequence[Start],
     rewrites: Sequence[Rewrite],
-    replaced: Mapping[tuple[int, int], Any],
+    replaced: Replacements,
     notes: bool,
 ) -> Iterator[Tracer]:
     """The functions themselves are changed for the while, which reaches every holder of them."""
@@ -195,9 +197,17 @@ def _size_of(value: Any) -> int | None:
     return 8 if isinstance(value, float) else None
 
 
-def _in_place_of(value: Any, other: np.ndarray) -> Any:
+def _in_place_of(value: Any, other: np.ndarray, by_factor: bool) -> Any:
     shape = tuple(getattr(value, "shape", ()))
-    return live(other.reshape(shape) if is_folded(shape, other.shape) else other)
+    other = other.reshape(shape) if is_folded(shape, other.shape) else other
+    if by_factor and shape == other.shape:
+        with np.errstate(all="ignore"):
+            factors = np.asarray(other) / np.asarray(plain(value))
+        # Entries that the answer has masked by now are far off, and stay masked.
+        usual = np.sort(factors[(np.abs(factors) > 1e-3) & (np.abs(factors) < 1e3)])
+        if usual.size:
+            return value * float(usual[usual.size // 2])
+    return live(other)
 
 
 def is_folded(shape: tuple[int, ...], usual: tuple[int, ...]) -> bool:

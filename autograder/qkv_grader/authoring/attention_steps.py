@@ -96,6 +96,6 @@ def through_the_heads(
         joined=by_token.reshape(*by_token.shape[:2], -1),
     )
     yield step(
-        "the output",
+        "the result",
         "The joined heads go through the output projection. Then return what the exercise lists.",
     )

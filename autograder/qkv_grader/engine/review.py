@@ -41,7 +41,7 @@ def review(
             student.renew_time()
         return student.experiment(name, case, experiment, shortcuts)
 
-    with contextlib.suppress(Stopped, OutOfTime):
+    with contextlib.suppress(Stopped, OutOfTime, RecursionError):
         is_marking = True
         code = student.attempt(name, functools.partial(student.own_code, name))
         inquiry = Inquiry(evidence, lineup.knowledge, Lab(code, experimented))

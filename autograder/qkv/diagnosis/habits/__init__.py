@@ -13,5 +13,6 @@ HABITS = [
 # Those that are quick to try, having few places and few changes for each.
 COMMON = [habit for habit in HABITS if not habit.is_a_guess or habit in masks.HABITS]
 REASONS = [habit for habit in HABITS if habit.is_a_reason]
+PLAIN_REASONS = [habit for habit in REASONS if habit in statements.HABITS]
 
-__all__ = ["COMMON", "REASONS", "HABITS", "Habit", "Scope"]
+__all__ = ["COMMON", "PLAIN_REASONS", "REASONS", "HABITS", "Habit", "Scope"]

@@ -19,6 +19,11 @@ EPSILON = Mistake(
     "The small constant that you add changes the result.",
     "Handle the case that it guards against separately, and leave the other cases exact.",
 )
+LOGARITHM_BASE = Mistake(
+    "logarithm-base",
+    "Your logarithm has the base 2 or 10.",
+    "The formula has the natural one.",
+)
 OFF_BY_ONE = Mistake(
     "off-by-one",
     "A range or a slice starts or ends one place off.",
@@ -66,6 +71,16 @@ def _unrounded(node: ast.AST, scope: Scope) -> Iterator[str]:
         yield from map(scope, operands(node)[:1])
 
 
+def _with_all_digits(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node) in ("round", "around"):
+        yield from map(scope, operands(node)[:1] if node.keywords or operands(node)[1:] else [])
+
+
+def _natural_logarithm(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if isinstance(node, ast.Call) and name_of(node) in ("log2", "log10"):
+        yield scope.call(node, "log")
+
+
 def _exact_division(node: ast.AST, scope: Scope) -> Iterator[str]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.FloorDiv):
         yield f"{scope(node.left)} / {scope(node.right)}"
@@ -86,7 +101,9 @@ def _by_one(node: ast.AST, scope: Scope) -> Iterator[str]:
 
 
 HABITS = [
+    Habit(mistakes.ROUNDED, _with_all_digits, is_evident=True),
     Habit(mistakes.ROUNDED, _unrounded),
+    Habit(LOGARITHM_BASE, _natural_logarithm),
     Habit(EPSILON, _without_epsilon, is_a_guard=True),
     Habit(FLOOR_DIVISION, _exact_division),
     Habit(OFF_BY_ONE, _by_one, is_a_guess=True),

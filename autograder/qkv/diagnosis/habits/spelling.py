@@ -168,6 +168,15 @@ def _as_booleans(node: ast.AST, scope: Scope) -> Iterator[str]:
         yield scope.call(node, args=[f"{mask} != 0", *others])
 
 
+def _in_the_inputs_dtype(node: ast.AST, scope: Scope) -> Iterator[str]:
+    if not isinstance(node, ast.Call) or not scope.parameters:
+        return
+    if name_of(node) in ("zeros", "empty"):
+        yield f"{scope(node)}.to({scope.parameters[0]}.dtype)"
+    elif name_of(node) == "float" and not node.args:
+        yield scope.call(node, "to", [f"{scope.parameters[0]}.dtype"])
+
+
 def _after(mistake: Mistake, changes: Changes, is_at_error: bool = True) -> Habit:
     return Habit(mistake, changes, exceptions.BY_MESSAGE[mistake], is_at_error)
 
@@ -187,6 +196,7 @@ HABITS = [
     _after(exceptions.UNKNOWN_ATTRIBUTE, _misspelt_attribute),
     _after(exceptions.NOT_INDEXABLE, _indexed_layer),
     _after(exceptions.TUPLE_AS_ARRAY, _stray_comma, is_at_error=False),
+    _after(exceptions.MIXED_DTYPES, _in_the_inputs_dtype, is_at_error=False),
     _after(exceptions.LOOSE_SIZES, _loose_sizes),
     _after(exceptions.NUMBERS_AS_MASK, _as_booleans),
     Habit(TRANSPOSE_AS_IN_NUMPY, _all_axes, r"transpose\(\) (takes|received)", is_at_error=True),
