@@ -59,6 +59,25 @@ def test_a_notebook_folds_the_example_away_with_its_picture():
     ]
 
 
+@pytest.mark.parametrize(
+    "heading, rest", [("2. Not `x. y`.", " Try this."), ("2. 違います。", "直します。")]
+)
+def test_each_fault_stands_apart_under_its_first_sentence(on_screen, heading, rest):
+    item = replace(TWO_FAULTS, message=f"1. One.\nAdvice.\n{heading}{rest}")
+    first, second = drawn(item).find_all("b")[1:3]
+    assert (first.text, second.text) == ("1. One.", heading.replace("`", ""))
+    assert first.parent.parent is not second.parent.parent
+    lines = [line.strip() for line in on_screen(item)]
+    assert lines[2:6] == ["1. One.", "Advice.", "", heading + rest]
+
+
+@pytest.mark.parametrize("part", ["[[7.],\n     [8.]]", "[[7., 2.],\n     [3., 4.]]", "7.5"])
+def test_a_picture_of_another_part_does_not_pass_for_the_printed_one(part):
+    details = f"The part that differs is `result[0]`.\nExpected:\n    {part}\nGot:\n    {part}"
+    folded = drawn(replace(TWO_FAULTS, details=details)).details.text
+    assert re.search(r"Got:.*7.*Another part that differs:Expected1234Yours", folded, re.S)
+
+
 def test_the_next_step_comes_last():
     item = GuidedItem(**vars(TWO_FAULTS), next_step="Stuck?")
     assert repr(Report([item])).endswith("Stuck?") and drawn(item).text.endswith("Stuck?")
@@ -79,7 +98,8 @@ def test_a_rule_keeps_to_one_line_and_keeps_its_note(on_screen, words):
     lines = on_screen(replace(TWO_FAULTS, rules=[RuleResult(words, False, "see 1, 2")]))
     (line,) = [line for line in lines if words[:10] in line]
     assert line.startswith("      ✗ ") and line.endswith("… · see 1, 2") and cell_len(line) == 80
-    assert "--details" in lines[-1] and "      Got:" not in lines
+    assert "--details" in lines[-3] and "      Got:" not in lines
+    assert " ".join(lines[-2:]).startswith("Next: fix `attention`")
 
 
 def test_details_shorten_nothing(on_screen):

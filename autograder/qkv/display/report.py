@@ -1,6 +1,7 @@
 """Items as plain text and as HTML that reads in light and dark themes."""
 
 import itertools
+import math
 import re
 import sys
 import textwrap
@@ -16,8 +17,8 @@ COLOURS = {"passed": "#2e9e5b", "unattempted": "#8a8a8a"}
 WRONG_COLOUR = "#e0563f"
 # Of the largest expected entry. A smaller gap is rounding.
 VISIBLE_GAP = 1e-4
-# The first line of each fault, in a message that has several.
-FAULT_HEADING = r"(?m)^\d+\. .+"
+# The first sentence of each fault, in a message that has several.
+FAULT_HEADING = r"(?m)^\d+\. (?:`[^`\n]*`|.)+?(?:\.(?= )|。|$)"
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,11 @@ def item_text(item: Item, details: bool = False) -> str:
     return "\n\n".join(filter(None, (opened, item.details if details else "")))
 
 
+def with_faults_apart(message: str) -> str:
+    """Each numbered fault as a paragraph."""
+    return re.sub(r"\n+(?=\d+\. )", "\n\n", message)
+
+
 def details_title() -> str:
     return tr("The example in full")
 
@@ -102,7 +108,7 @@ def findings_html(item: Item) -> str:
     """
     if not (item.rules or item.details):
         return ""
-    html = _paragraphs_html(item.message, bold_faults=True)
+    html = _paragraphs_html(with_faults_apart(item.message), bold_faults=True)
     if rules := "".join(map(_rule_html, shown_rules(item))):
         html += f'<div role="list" style="margin:.4em 0">{rules}</div>'
     if example := _illustrated_html(item.details, item.picture):
@@ -162,7 +168,7 @@ def _rule_html(rule: RuleResult) -> str:
     mark = f'<b style="color:{colour};min-width:1.3em">{rule_mark(rule)}</b>'
     # It goes to the next line as a whole.
     note = (
-        f' · <span style="display:inline-block;opacity:.75">{_with_names(escape(rule.note))}</span>'
+        f' <span style="display:inline-block;opacity:.75">· {_with_names(escape(rule.note))}</span>'
     )
     words = f"<span>{_with_names(escape(rule.text))}{note if rule.note else ''}</span>"
     return f'<div role="listitem" style="display:flex">{mark}{words}</div>'
@@ -188,12 +194,31 @@ def _paragraphs_html(message: str, bold_faults: bool = False) -> str:
 def _around_picture(message: str, picture: Picture) -> tuple[str, str]:
     """The picture replaces the printed results where it shows all of them, or else follows them."""
     matrix = r"\n    \[\[[^\[\n].*(?:\n     .*)*"
-    printed = rf"\n{re.escape(tr('Expected:'))}{matrix}\n{re.escape(tr('Got:'))}{matrix}"
-    if _differing(picture) and (found := re.search(printed, message)):
-        return message[: found.start()], message[found.end() :]
+    printed = rf"\n{re.escape(tr('Expected:'))}({matrix})\n{re.escape(tr('Got:'))}{matrix}"
+    found = re.search(printed, message)
+    if found and _is_print_of(found[1], picture.expected):
+        if _differing(picture):
+            return message[: found.start()], message[found.end() :]
+    elif "`result[" in message:
+        return f"{message}\n\n{tr('Another part that differs:')}", ""
     example = re.search(r"\n    .*(?:\n.+)*", message)
     end = example.end() if example else len(message)
     return message[:end], message[end:]
+
+
+def _is_print_of(text: str, matrix: Matrix) -> bool:
+    """Prints are rounded to four decimals or more."""
+    rows = [row.split(",") for row in re.findall(r"\[([^\[\]]+)\]", text)]
+    truths = {"True": "1", "False": "0"}
+    rows = [[truths.get(entry.strip(), entry) for entry in row] for row in rows]
+    try:
+        return all(
+            entry is None or math.isclose(float(shown), entry, rel_tol=1e-4, abs_tol=1e-4)
+            for both in zip(rows, matrix, strict=True)
+            for shown, entry in zip(*both, strict=True)
+        )
+    except ValueError:
+        return False
 
 
 def _largest(picture: Picture) -> float:

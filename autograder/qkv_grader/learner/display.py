@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
-from qkv.display.report import FAULT_HEADING, rule_mark, rule_note, shown_rules
+from qkv.display.report import FAULT_HEADING, rule_mark, rule_note, shown_rules, with_faults_apart
 from qkv.language import tr
 from qkv.results import Item, RuleResult
 from qkv_grader.learner.questions import explanation_of
@@ -89,6 +89,7 @@ def show_item(item: Item, width: int = 0, details: bool = False) -> None:
     if item.message and not untouched and not right_answer:
         message = text(explanation_of(item) if is_question(item) else item.message)
         if item.rules:
+            message = text(with_faults_apart(item.message))
             message.highlight_regex(FAULT_HEADING, "bold")
         say(message, indent=MESSAGE_INDENT)
     for rule in shown_rules(item):
