@@ -44,8 +44,9 @@ def failure(expression, header="x, t, mask=None"):
         ("torch.sqrt(4)", "number-as-tensor"),
         ("~mask", "none-not-handled"),
         ("x @ x", None),
-        ("x[5]", None),
-        ("np.sum()", None),
+        ("x[5]", "index-out-of-range"),
+        ("np.sum()", "wrong-arguments"),
+        ("1 // 0", None),
     ],
 )
 def test_an_exception_names_its_mistake_or_none(expression, mistake):

@@ -21,7 +21,7 @@ def test_right_answers_get_full_marks(grade):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("return x - x.mean(axis=1, keepdims=True)", ("failed", 3, None)),
+        ("return x - x.mean(axis=1, keepdims=True)", ("failed", 3, "wrong-axis")),
         ("x -= x.mean(-1, keepdims=True); return x", ("failed", 3.2, "changes-arguments")),
         ("return (x - x.mean(-1)[..., None]).astype('f4')", ("failed", 3.2, "loses-precision")),
         ("return 2 * (x - x.mean(-1)[..., None])", ("failed", 0, "constant-factor")),
@@ -31,7 +31,8 @@ def test_right_answers_get_full_marks(grade):
         ("return np.zeros((2, 3))", ("failed", 0, "ignores-input")),
         ("return x.copy()", ("failed", 0, None)),
         ("return y", ("error", 0, "unknown-name")),
-        ("return x[9]", ("error", 0, None)),
+        ("return x[9]", ("error", 0, "index-out-of-range")),
+        ("raise RuntimeError", ("error", 0, None)),
         ("return x - x.mean(-1)[..., None]  # not np.average", ("passed", 4, None)),
     ],
 )
@@ -47,13 +48,9 @@ def test_any_spelling_of_a_catalogued_mistake_is_named(grade):
 
 def test_an_unknown_mistake_gets_the_rule_and_the_smallest_example(grade):
     item = grade(centre="def centre(x):\n    return x - 1").items[0]
-    for part in (
-        "Each row sums to 0.",
-        "x = [[1., 2., 6.]",
-        "[[-2., -1.,  3.]",
-        "[[ 0.,  1.,  5.]",
-    ):
-        assert part in item.message
+    assert "Each row sums to 0." in item.message
+    for part in ("x = [[1., 2., 6.]", "[[-2., -1.,  3.]", "[[ 0.,  1.,  5.]"):
+        assert part in item.details
     assert item.picture.got == [[0, 1, 5], [-1, 3, 4]]
 
 
@@ -62,13 +59,13 @@ def test_an_exception_points_at_the_students_line(grade):
         grade(centre="def centre(x):\n    a = 1\n    return np.reshape(x, 7)").items[0].message
     )
     assert "ValueError" in message
-    assert "Line 3 of your cell:\n    return np.reshape(x, 7)" in message
+    assert "Line 3 of your cell: `return np.reshape(x, 7)`" in message
 
 
 @pytest.mark.parametrize(
     ("helper", "words"),
     [
-        ("def h(x):\n    return x.foo", "Line 2 of the cell that defines `h`:\n    return x.foo"),
+        ("def h(x):\n    return x.foo", "Line 2 of the cell that defines `h`: `return x.foo`"),
         ("h = [lambda x: x.foo][0]", "on line 1 of its cell:"),
         ("def h(x): x.foo\nh.__code__ = h.__code__.replace(co_qualname='leak')", "of its cell:"),
     ],
@@ -227,4 +224,4 @@ def test_a_broken_grader_is_an_error_and_never_a_grade(tmp_path, before, after, 
 def test_a_rules_cause_is_named_only_where_the_earlier_rules_hold(grade):
     flat = "def spread(x):\n    return np.array([np.std(row) * len(row) ** 0.5 for row in x])"
     assert summary(grade(spread=flat).items[1]) == ("failed", 3, "fails-on-batches")
-    assert summary(grade(spread=flat + " + 1").items[1]) == ("failed", 0, None)
+    assert summary(grade(spread=flat + " + 1").items[1]) == ("failed", 0, "spare-operation")

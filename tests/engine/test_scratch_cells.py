@@ -40,7 +40,7 @@ def test_a_helper_that_a_later_cell_mends_counts(grade):
 def test_an_answer_that_is_wrong_either_way_keeps_its_marks_and_its_example(grade):
     result = grade(WRONG_LENGTH, spread=f"{WRONG_LENGTH}\n{BY_HELPER}")
     assert (result.score, result.repairs) == (4, [])
-    assert "For example" in result.items[1].message
+    assert "For example" in result.items[1].details
 
 
 def test_a_crash_from_a_reused_name_does_not_hide_the_answers_own_mistake(grade):

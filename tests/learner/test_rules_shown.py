@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from dataclasses import replace
 
 import pytest
@@ -9,7 +10,7 @@ from bs4 import BeautifulSoup
 from rich.cells import cell_len
 from rich.console import Console
 
-from qkv.display.report import GuidedItem, Report, picture_html
+from qkv.display.report import GuidedItem, Report, picture_html, show
 from qkv.results import Picture, RuleResult
 from qkv_grader.cli import main
 from qkv_grader.learner import display, terminal
@@ -45,6 +46,12 @@ def on_screen(monkeypatch):
 def test_plain_text_has_the_message_and_the_rules_only():
     lines = [line[2:] for line in repr(Report([TWO_FAULTS])).splitlines()[1:]]
     assert lines == [*TWO_FAULTS.message.splitlines(), *RULE_LINES]
+
+
+def test_a_script_has_nothing_to_unfold_and_so_prints_the_example(capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "IPython", None)
+    show(Report([TWO_FAULTS]))
+    assert "Got:" in capsys.readouterr().out
 
 
 def test_a_notebook_folds_the_example_away_with_its_picture():

@@ -36,10 +36,13 @@ class Report:
     failure: str = ""
 
     def __repr__(self) -> str:
+        return self.as_text()
+
+    def as_text(self, details: bool = False) -> str:
         lines = []
         for item in self.items:
             lines.append(f"{MARKS[item.status]} {item.id}: {headline(item, self.failure)}")
-            body = "\n\n".join(filter(None, (item_text(item), _next_step(item))))
+            body = "\n\n".join(filter(None, (item_text(item, details), _next_step(item))))
             lines += [textwrap.indent(body, "  ")] if body else []
         return "\n".join([*lines, self.note]).strip()
 
@@ -54,7 +57,7 @@ def show(report: Report) -> None:
     if ipython and ipython.get_ipython():
         ipython.display.display(report)
     else:
-        print(repr(report))
+        print(report.as_text(details=True))
 
 
 def headline(item: Item, failure: str = "") -> str:
