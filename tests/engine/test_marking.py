@@ -32,7 +32,7 @@ def test_right_answers_get_full_marks(grade):
         ("return x.copy()", ("failed", 0, None)),
         ("return y", ("error", 0, "unknown-name")),
         ("return x[9]", ("error", 0, "index-out-of-range")),
-        ("raise RuntimeError", ("error", 0, None)),
+        ("raise RuntimeError(x)", ("error", 0, None)),
         ("return x - x.mean(-1)[..., None]  # not np.average", ("passed", 4, None)),
     ],
 )
