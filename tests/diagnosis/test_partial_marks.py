@@ -42,6 +42,8 @@ ATTENTION = [
     ([NO_SCALE], 1.75, 0),
     ([{"np.sqrt(d_k)": "7"}], 1.75, 0),
     ([{"softmax(scaled, axis=-1)": "softmax(scaled, dim=-1)"}], 1.75, 0),
+    ([{"Q.shape[-1]": "Q.size(-1)"}], 1.75, 0),
+    ([{"Q.shape[-1]": "Q.size(-1)"}, NO_SCALE], 0, 0),
     ([NO_SCALE, SWAPPED], 1.4, 0),
     ([NO_SCALE, {"axis=-1": "axis=-2"}], 0, 0),
     ([{"np.sqrt(d_k)": "7"}, LEARNT], 0, 0),

@@ -58,7 +58,7 @@ class B(A):
         return super().g(self.__x)
 def f(x):
     return B().g(x)
-""".split("\n\n")
+"""
 DOUBLING = """
 def f(x):
     while x.sum() < 9:
@@ -80,7 +80,7 @@ def watched(code, **changes):
     return outcome
 
 
-@pytest.mark.parametrize("code", STYLES)
+@pytest.mark.parametrize("code", STYLES.split("\n\n"))
 def test_the_result_is_the_same_and_is_noted(code):
     outcome = watched(code)
     assert outcome.error is None and outcome.value.tolist() == [2, 4]

@@ -158,7 +158,8 @@ BY_MESSAGE = {
     CARET: r"ufunc 'bitwise_xor' not supported|for \^: |bitwise_xor\w*\" not implemented",
     LOOSE_SIZES: r"Cannot interpret '\d+' as a data type|Field elements must be",
     FLOAT_AS_SIZE: r"'(numpy.)?float\d*' object cannot be interpreted as an integer"
-    r"|slice indices must be integers|must be tuple of ints, ?but (got|found)[\w ]* float",
+    r"|slice indices must be integers|must be tuple of ints, ?but (got|found)[\w ]* float"
+    r"|repeat_interleave\(\) received .* got \((Tensor, )?float",
     NUMBER_AS_TENSOR: r"(sqrt|rsqrt|log|exp)\(\): argument 'input'.* Tensor, not (int|float)",
     UNHANDLED_NONE: r"^(TypeError|AttributeError): .*('NoneType'|NoneType object)",
     SHAPE_UNPACKED: r"^ValueError: .* values to unpack",

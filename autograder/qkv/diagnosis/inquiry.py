@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 
 from qkv.diagnosis import probes
 from qkv.diagnosis.findings import Findings
+from qkv.diagnosis.habits import HABITS
 from qkv.diagnosis.knowledge import Knowledge, Recogniser
 from qkv.diagnosis.known import Explanation
 from qkv.diagnosis.lab import Lab, Variant
+from qkv.diagnosis.rewrites import find_cure
 from qkv.diagnosis.slips import Slip, find_slips
 from qkv.diagnosis.step_faults import StepFault, find_step_fault
 from qkv.diagnosis.steps import SeenStep
 from qkv.diagnosis.trials import Evidence, Trial, broken_rules, wrong_under
 from qkv.running.forms import Form
+
+# Such as the three projections.
+MAX_PLACES = 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,20 @@ class Inquiry:
     def step_fault(self) -> StepFault | None:
         """In that form. It owes nothing to the catalogue."""
         return self.step_fault_of(self.in_form)
+
+    @functools.cached_property
+    def without_exception(self) -> Variant | None:
+        """In that form, if one habit alone makes the first wrong example raise."""
+        variant, habits = self.in_form, [habit for habit in HABITS if habit.raises]
+        trials = self.lab.trials(self.evidence.shown, variant)
+        for trial in [one for one in trials if not one.right][:1]:
+            for _ in range(MAX_PLACES):
+                if not (mend := find_cure(self.lab, variant, [trial], habits)):
+                    return None
+                variant, habits = variant.plus(mend.rewrites), [mend.habit]
+                if (trial := self.lab.trial(trial, variant)).right:
+                    return variant
+        return None
 
     @property
     def is_unsteady(self) -> bool:

@@ -157,8 +157,9 @@ class Matcher:
         return Known(mistake, rules, tuple(self._trials[at] for at in first))
 
     def _where_wrong(self, outcomes: Sequence[Outcome]) -> list[int]:
-        """Among the trials that the answer fails."""
-        return [at for at in self._wrong if not self._is_right(outcomes, at)]
+        """Among the trials that the answer fails. A wrong value does not explain an exception."""
+        reached = (at for at in self._wrong if outcomes[at].error or not self._trials[at].got.error)
+        return [at for at in reached if not self._is_right(outcomes, at)]
 
     def _extended(self, anchors: list[Edits]) -> Iterator[Edits]:
         for edits in anchors[:4]:

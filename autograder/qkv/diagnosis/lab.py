@@ -87,8 +87,9 @@ class Lab:
         # A value that is put in has no gradient, and a mend may take away a guard against NaN.
         if before.counts and not (variant.grafts and before.is_on_gradients):
             after = self.trial(before, variant)
-            was_finite = not before.got.error and not before.has_nan
-            if not (was_finite and (after.has_nan or after.got.error)):
+            was_finite = not before.has_nan and (variant.grafts or not before.got.error)
+            is_new_error = after.got.error and not before.got.error and not before.has_nan
+            if not (is_new_error or (was_finite and after.has_nan)):
                 return after
         return replace(before, got=before.expected, counts=False)
 

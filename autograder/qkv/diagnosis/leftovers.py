@@ -63,7 +63,7 @@ def add_overlooked(inquiry: Inquiry, stage: Stage) -> None:
         if mend := find_cure(lab, variant, wrong_under(rule, stage.public), PLAIN_REASONS):
             first = wrong_under(broken[0], stage.public)[0]
             finding = replace(mend.finding(lab.code, rule), fact="")
-            is_new = all(one.place != finding.place for one in inquiry.findings)
+            is_new = not any(one.fact and one.place == finding.place for one in inquiry.findings)
             if is_new and first.is_as(lab.trial(first, variant.plus(mend.rewrites)).got):
                 inquiry.findings.add(finding)
 

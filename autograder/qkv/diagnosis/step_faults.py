@@ -193,7 +193,8 @@ def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[V
         for name, seen in ((name, trial.sightings.found[name]) for name in step.values):
             later = trial.got.noted[trial.got.noted.index(seen) :]
             for at in (one for one in _places(lab, trial, step, name) if one in later):
-                if not close(at.value, seen.value, trial.case):
+                # One number put in anywhere may give the right result by chance.
+                if at.value.ndim and not close(at.value, seen.value, trial.case):
                     yield variant.plus(grafts=[Graft(at.site, at.visit, name)])
         return
     choices = [_places(lab, trial, step, name) for name in names]
@@ -301,7 +302,6 @@ def _is_reordered(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
 
 
 LIKENESSES: list[tuple[Mistake, Callable[[np.ndarray, np.ndarray, Call], bool]]] = [
-    (mistakes.NOT_A_NUMBER, lambda value, right, case: bool(np.isnan(value).any())),
     (mistakes.STEP_TRANSPOSED, _is_transposed),
     (mistakes.STEP_REORDERED, _is_reordered),
     (mistakes.STEP_SCALED, _is_scaled),

@@ -50,6 +50,9 @@ class PartialMarking:
             share = max(self._as_catalogued(evidence), default=0.0)
             if share < 1 and (fault := self._inquiry.step_fault) and fault.is_alone:
                 share = max(share, self._mended(fault, evidence))
+            has_steps = any(trial.steps for trial in evidence.shown)
+            if share < 1 and has_steps and (running := self._inquiry.without_exception):
+                share = max(share, self._in_form(running)[0])
             text = tr("Marks: one wrong step leaves 35% of what the rest earns.")
             if reason:
                 text = tr(

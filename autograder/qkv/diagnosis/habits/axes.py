@@ -53,6 +53,11 @@ DOT_FOR_MATMUL = Mistake(
     "`dot` does not treat leading axes as a batch.",
     "The `@` operator does.",
 )
+LINEAR_TRANSPOSES = Mistake(
+    "linear-transposes",
+    "`linear` multiplies by the transpose of the matrix that it is given.",
+    "Here a matrix has the shape (d_in, d_out), and a projection is `X @ W`.",
+)
 ENTRYWISE_PRODUCT = Mistake(
     "entrywise-product",
     "You multiply entry by entry where a matrix product is meant.",
@@ -158,6 +163,12 @@ def _dot(node: ast.AST, scope: Scope) -> Iterator[str]:
         yield " @ ".join(map(scope, factors))
 
 
+def _linear(node: ast.AST, scope: Scope) -> Iterator[str]:
+    match node:
+        case ast.Call(_, [rows, matrix, *bias], []) if name_of(node) == "linear":
+            yield " + ".join([f"{scope(rows)} @ {scope(matrix)}", *map(scope, bias)])
+
+
 def _star(node: ast.AST, scope: Scope) -> Iterator[str]:
     match node:
         case ast.BinOp(left, ast.Mult(), right) if number_in(left) is number_in(right) is None:
@@ -215,6 +226,8 @@ HABITS = [
     Habit(NO_AXIS, _with_an_axis),
     Habit(SIZE_FROM_WRONG_AXIS, _other_size),
     Habit(DOT_FOR_MATMUL, _dot),
+    Habit(LINEAR_TRANSPOSES, _linear, "mat1 and mat2 shapes", is_at_error=True),
+    Habit(LINEAR_TRANSPOSES, _linear, is_a_reason=True),
     Habit(ENTRYWISE_PRODUCT, _star, is_a_guess=True),
     Habit(WRONG_AXES_SWAPPED, _other_two, is_a_guess=True),
     Habit(PRODUCT_TRANSPOSE, _turned_factor, is_a_guess=True),
