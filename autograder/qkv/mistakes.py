@@ -147,6 +147,7 @@ IDLE_ARGUMENT = Mistake(
 # For a wrong step that no catalogued mistake explains. The step's own advice is added.
 WRONG_STEP = Mistake("wrong-step", "One step does not give what it should.", "")
 STEP_MISSING = Mistake("step-missing", "A step is left out, or has no effect.", "")
+STEP_UNUSED = Mistake("step-not-used", "You work out a step, but go on with another value.", "")
 STEP_SCALED = Mistake("step-off-by-a-factor", "One step is off by a constant factor.", "")
 STEP_TRANSPOSED = Mistake("step-transposed", "One step has its rows and columns swapped.", "")
 STEP_REORDERED = Mistake("step-reordered", "One step puts its numbers in the wrong places.", "")

@@ -29,12 +29,13 @@ def graded_cell(name, source, kind="code", **marks):
 
 def test_a_private_exercise_and_question(tmp_path):
     guide = GUIDE.read_text(encoding="utf-8")
-    answer, check, *files, question, key = re.findall(
+    answer, check, *files, question, key, steps = re.findall(
         r"(?s)```(?:python|markdown)\n(.*?)```", guide
     )
     course = make_course(tmp_path / "course")
     for name, code in zip(re.findall(r"Save .* as `(.*)`:", guide), files, strict=True):
         (course.root / name).write_text(code, encoding="utf-8")
+    (course.root / "graders" / NAME / "norm_steps.py").write_text(steps, encoding="utf-8")
 
     def add(cells):
         place = position({"cells": cells}, "test_quiz")

@@ -22,6 +22,7 @@ from support.wrong_answers import (
 
 LAYER = "multi_head_attention"
 SPLIT_POURED = {".view(B, T, n_heads, -1).transpose(1, 2)": ".view(B, n_heads, T, -1)"}
+MASK_DROPPED = {"att = att.masked_fill": "att.masked_fill"}
 RESHAPED = "heads-reshaped-without-transpose"
 
 
@@ -30,6 +31,7 @@ RESHAPED = "heads-reshaped-without-transpose"
     [
         (LAYER, [BY_D_MODEL, BARE_RESHAPE], ["heads-scaled-by-wrong-size", RESHAPED]),
         (LAYER, [BY_D_MODEL, SPLIT_POURED], [RESHAPED, "heads-scaled-by-wrong-size"]),
+        (LAYER, [BARE_RESHAPE, MASK_DROPPED], [RESHAPED, "layer-ignores-mask"]),
         ("attention", [NO_MASK, DOT_T], ["transpose-breaks-batches", "mask-ignored"]),
         ("attention", [NAN_ROW, NO_SCALE], ["no-scaling", "blocked-row-nan"]),
         (

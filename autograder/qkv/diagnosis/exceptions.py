@@ -169,7 +169,8 @@ BY_MESSAGE = {
     NOT_INDEXABLE: r"object is not subscriptable|invalid index to scalar variable",
     INDEX_TOO_LARGE: r"is out of bounds for|[iI]ndex out of range|Dimension out of range",
     NO_FORWARD: r'missing the required "forward"',
-    NUMBERS_AS_MASK: r"only supports boolean masks|where expected condition to be a boolean",
+    NUMBERS_AS_MASK: r"only supports boolean masks|where expected condition to be a boolean"
+    r"|operator.invert\) is only implemented|ufunc 'invert' not supported",
     MIXED_DTYPES: r"(?i)(same dtype|expected scalar type).*(float.*double|double.*float)",
     IMPOSSIBLE_SHAPE: r"is invalid for input of size|cannot reshape array of size",
     WRONG_ARGUMENTS: r"^TypeError: .*(missing \d+ required|unexpected keyword|positional(-only)? "

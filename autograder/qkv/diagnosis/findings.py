@@ -24,6 +24,7 @@ class Finding:
     mended_after: int | None = None
     # The call on which it was seen.
     case: Call | None = None
+    leads: bool = False
 
     @property
     def is_vague(self) -> bool:

@@ -1,8 +1,9 @@
 """Catalogued mistakes that an answer behaves like: on every call, in pairs, or rule by rule."""
 
+import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from qkv.diagnosis.compare import agrees
 from qkv.diagnosis.trials import Suspect, Trial, parts_of
@@ -25,6 +26,8 @@ class Known:
     # The rules that it breaks, and the trials of one of them in which it was seen.
     rules: tuple[str, ...]
     trials: tuple[Trial, ...]
+    # The catalogue files this very answer under it, so it is named first.
+    leads: bool = False
 
     @property
     def seen_in(self) -> str:
@@ -67,7 +70,7 @@ class Matcher:
             return Explanation()
         singles: list[Edits] = [(at,) for at in self._eligible]
         if whole := self._whole(singles):
-            return self._from_whole(whole)
+            return self._taken_apart(whole) or self._from_whole(whole)
         by_rule, anchors = self._rule_by_rule()
         if not self._combine or not (by_rule.open or len(by_rule.known) > 1):
             return by_rule
@@ -103,6 +106,18 @@ class Matcher:
         complete = len(known) == len({self._suspects[at][0] for at in matching[0]})
         open_trials = [] if complete else [self._trials[at] for at in self._wrong]
         return Explanation(list(known.values()), open_trials)
+
+    def _taken_apart(self, matching: list[Edits]) -> Explanation | None:
+        """A wrong answer of the catalogue may also raise, through a second mistake that it has."""
+        whole = [known.mistake for known in self._from_whole(matching).known]
+        if len({self._trials[at].got.error is None for at in self._wrong}) < 2 or not whole:
+            return None
+        others = copy.copy(self)
+        others._eligible = [at for at in self._eligible if (at,) not in matching]
+        parts, _ = others._rule_by_rule()
+        if parts.open or len(parts.known) != 2 or whole[0] not in [k.mistake for k in parts.known]:
+            return None
+        return Explanation([replace(k, leads=k.mistake == whole[0]) for k in parts.known])
 
     def _rule_by_rule(self) -> tuple[Explanation, list[Edits]]:
         """With the edits that could be the first of those mistakes."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qkv.diagnosis.slips import conformed
+from qkv.diagnosis.steps import step_called
 from qkv.diagnosis.trials import Trial
 from qkv.running.calls import Call, Outcome
 from qkv.running.experiments import Experiment
@@ -31,6 +32,8 @@ class Graft(NamedTuple):
     choice: int = 0
     # The answer's own is only off by a factor. Undoing that keeps whatever else it holds.
     by_factor: bool = False
+    # The step before it. Where that goes wrong too, the graft is left out and so hides nothing.
+    follows: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,13 @@ class Lab:
         """The same call again."""
         key = (like.case, variant, noting)
         if key not in self._done:
-            self._done[key] = replace(like, got=self.outcome(like, variant, noting), counts=True)
+            got = self.outcome(like, variant, noting or bool(variant.grafts))
+            trial = replace(like, got=got, counts=True)
+            apt = tuple(one for one in variant.grafts if _has_its_step_before(trial, one, variant))
+            is_whole = apt == variant.grafts
+            self._done[key] = (
+                trial if is_whole else self.trial(like, replace(variant, grafts=apt), True)
+            )
         known = self._done[key]
         return known if known.rule == like.rule else replace(known, rule=like.rule)
 
@@ -113,6 +122,11 @@ class Lab:
         noted = tuple(one for one in got.noted if one.site in sites and one.line in lines)
         value = conformed(got.value, like.expected.value, variant.form)
         return replace(got, value=value, noted=noted)
+
+
+def _has_its_step_before(trial: Trial, graft: Graft, variant: Variant) -> bool:
+    step = step_called(graft.follows, trial.steps)
+    return not step or {*trial.sightings.missing(step)} <= {one.name for one in variant.grafts}
 
 
 def _as_argument(choices: list[np.ndarray], graft: Graft, case: Call) -> np.ndarray:

@@ -52,7 +52,8 @@ def _stage(
     if not inquiry.is_explained or (len(findings) == 1 and not variant.grafts):
         for known in explanation.known:
             seen = known.trials[0]
-            findings.add(Finding(known.mistake, list(known.rules), seen.got.error, case=seen.case))
+            found = Finding(known.mistake, list(known.rules), seen.got.error)
+            findings.add(replace(found, case=seen.case, leads=known.leads))
     return Stage(variant, public, hidden, explanation)
 
 

@@ -90,6 +90,8 @@ def likeness(fault: StepFault) -> Mistake:
         if (step := step_called(fault.step.words, trial.steps))
         for name, value in values.items()
     ]
+    if fault.examples[0].sightings.has(fault.step):
+        return mistakes.STEP_UNUSED
     if pairs and all(map(_is_unchanged_input, fault.examples, fault.values)):
         return mistakes.STEP_MISSING
     found = (mistake for mistake, shows in LIKENESSES if all(shows(*pair) for pair in pairs))
@@ -167,7 +169,7 @@ def _fault(
     made = (one.site for one in first.got.noted for value in wrong if identical(one.value, value))
     site = grafts[0].site
     if isinstance(lab.code.nodes[site], ast.Name) and not passed_on:
-        site = next(made, site)
+        site = lab.code.origin_of(next(made, site))
     return StepFault(step, after, examples, values, site, is_first, is_alone)
 
 
@@ -219,7 +221,9 @@ def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[V
 
 def _graft(at: Noted, step: Step, name: str, choice: int, trial: Trial) -> Graft:
     by_factor = _is_scaled(at.value, step.values[name][choice], trial.case)
-    return Graft(at.site, at.visit, name, choice, by_factor)
+    before = [one for one in trial.steps[: trial.steps.index(step)] if not one.optional][-1:]
+    follows = "".join(one.words for one in before if trial.sightings.has(one))
+    return Graft(at.site, at.visit, name, choice, by_factor, follows)
 
 
 def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:

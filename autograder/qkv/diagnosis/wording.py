@@ -34,9 +34,10 @@ class Wording:
         self.evidence, self._locate, self._held = evidence, locate, held
         self._rules = list(evidence.rules or evidence.broken)
         self.findings = sorted(findings, key=self._rank)
-        self._rule = next((r for r in self._rules if any(r in one.rules for one in findings)), "")
+        first = [rule for one in self.findings[:1] for rule in one.rules]
+        self._rule = next((rule for rule in self._rules if rule in first), "")
         self.right_steps = steps_under(self._rule)
-        # The headline, the steps and the example all come from the first rule that breaks.
+        # The headline, the steps and the example all come from one failure.
         case = self.findings[0].case if findings else None
         examples = sorted(evidence.shown, key=lambda trial: trial.case is not case)
         self._example = None if evidence.quiet else self._first_wrong(self._rule, examples)
@@ -78,7 +79,11 @@ class Wording:
         step = finding.step.words if finding.step else ""
         is_last = finding.mended_after is None or finding.mistake is ROUNDED
         turn = math.inf if is_last else finding.mended_after or 0
-        return rule, turn, words.index(step) if step in words else len(words)
+        return (
+            -1 if finding.leads else rule,
+            turn,
+            words.index(step) if step in words else len(words),
+        )
 
     def _rule_result(self, rule: str) -> RuleResult:
         if rule not in self.evidence.broken:

@@ -72,6 +72,17 @@ class OwnCode:
     def statement_of(self, node: ast.AST) -> ast.AST:
         return next(one for one in (node, *self.around(node)) if isinstance(one, ast.stmt))
 
+    def origin_of(self, site: int) -> int:
+        """For a variable, where it was last set. A value that is unpacked is not noted there."""
+        node, owner = self.nodes[site], self._owners[site]
+        stores = [
+            other
+            for other in ast.walk(owner)
+            if isinstance(other, ast.Name) and isinstance(other.ctx, ast.Store)
+            if other.id == getattr(node, "id", None) and other.lineno < node.lineno
+        ]
+        return self.sites[max(stores, key=lambda other: other.lineno)] if stores else site
+
     def failing(self, error: Failure) -> list[int]:
         """The sites of the statement that raised, without the statements inside it."""
         holding = [

@@ -123,6 +123,8 @@ def _misspelt(node: ast.AST, scope: Scope) -> Iterator[str]:
         set_by_then = {n.lower(): n for n, line in scope.variables.items() if line < node.lineno}
         alike = difflib.get_close_matches(node.id.lower(), set_by_then, 1)
         yield from (set_by_then[name] for name in alike if set_by_then[name] != node.id)
+        if f"self.{node.id}" in scope.code.text:
+            yield f"self.{node.id}"
         if node.id in ("np", "math", "torch"):
             yield f"__import__('{'numpy' if node.id == 'np' else node.id}')"
 
@@ -163,7 +165,9 @@ def _loose_sizes(node: ast.AST, scope: Scope) -> Iterator[str]:
 
 
 def _as_booleans(node: ast.AST, scope: Scope) -> Iterator[str]:
-    if isinstance(node, ast.Call) and name_of(node).startswith(("masked_fill", "where")):
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+        yield f"{scope(node.operand)} == 0"
+    elif isinstance(node, ast.Call) and name_of(node).startswith(("masked_fill", "where")):
         mask, *others = map(scope, node.args)
         yield scope.call(node, args=[f"{mask} != 0", *others])
 
