@@ -115,9 +115,11 @@ class Matcher:
         others = copy.copy(self)
         others._eligible = [at for at in self._eligible if (at,) not in matching]
         parts, _ = others._rule_by_rule()
-        if parts.open or len(parts.known) != 2 or whole[0] not in [k.mistake for k in parts.known]:
+        own = next((known for known in parts.known if known.mistake == whole[0]), None)
+        raising = {self._trials[at].rule for at in self._wrong if self._trials[at].got.error}
+        if not own or raising <= {*own.rules}:
             return None
-        return Explanation([replace(k, leads=k.mistake == whole[0]) for k in parts.known])
+        return replace(parts, known=[replace(one, leads=one is own) for one in parts.known])
 
     def _rule_by_rule(self) -> tuple[Explanation, list[Edits]]:
         """With the edits that could be the first of those mistakes."""

@@ -24,6 +24,8 @@ DRAWS = re.compile(r"rand|normal|uniform|[dD]ropout|Linear|Embedding|empty")
 
 
 def differs_between_calls(lab: Lab, variant: Variant, trial: Trial) -> Finding | None:
+    if variant.grafts:
+        return None
     first, second = (lab.outcome(trial, variant, True, twice) for twice in (False, True))
     # The trial itself was made after other calls than these were.
     is_steady = replace(trial, got=first).is_like(second) and trial.is_like(first)

@@ -1,6 +1,7 @@
 """Statements that do less than they seem to, or that run when they should not."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from qkv import mistakes
@@ -104,6 +105,9 @@ def _falsy(node: ast.AST, scope: Scope) -> Iterator[str]:
 
 def _without_softmax(node: ast.AST, scope: Scope) -> Iterator[str]:
     if isinstance(node, ast.Call) and name_of(node) == "softmax":
+        # The cross-entropy has one inside it.
+        if len(re.findall(r"softmax\(|cross_entropy|CrossEntropy", scope.code.text)) < 2:
+            return
         yield from map(scope, operands(node)[:1])
 
 
