@@ -164,7 +164,7 @@ class Matcher:
             alike = [at for at in own if self._trials[at].is_like(outcomes[at])]
             # A wrong truth value or a NaN has many causes, so it takes more than one of them.
             if is_striking or alike == own or len(alike) > 2:
-                counts[candidate] = len(alike) if is_striking else 0
+                counts[candidate] = (alike == own, len(alike)) if is_striking else (False, 0)
         best = [at for at, count in counts.items() if count == max(counts.values())]
         return best if len({self._suspects[at][0] for at in best}) == 1 else []
 
