@@ -115,7 +115,9 @@ def _unread(code: OwnCode) -> set[str]:
     if not function or re.search(r"\b(locals|vars|eval)\(", code.text):
         return set()
     read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
-    return {parameter.arg for parameter in function.args.args} - read
+    names = {parameter.arg for parameter in function.args.args}
+    # Code that reads none of them is no attempt yet.
+    return names - read if names & read else set()
 
 
 def _has_no_effect(

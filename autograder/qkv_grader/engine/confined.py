@@ -133,7 +133,8 @@ class ConfinedStudent:
             self._rewound[name] = version
             other = examine()
             # The reuse itself may raise, which hides the mistake that the answer's check named.
-            explains = mark[1].status == "error" and other[1].mistake and not mark[1].mistake
+            is_unexplained = not mark[1].mistake or other[1].status != "error"
+            explains = mark[1].status == "error" and other[1].mistake and is_unexplained
             if other[0] > mark[0] or (other[0] == mark[0] and explains):
                 best, mark = version, other
         self._rewound[name] = best

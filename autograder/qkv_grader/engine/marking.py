@@ -160,7 +160,7 @@ class Marker:
         if (verdict.status, verdict.mistakes, share) == (own.status, own.mistakes, own_share):
             # The same faults, for which the first run has an example to show.
             verdict = own
-        return share, replace(verdict, message=f"{verdict.message}\n{note}")
+        return share, replace(verdict, message=f"{verdict.message}\n\n{note}")
 
     def _reviewed(self, examiner: Examiner, student: Examinee, first: Assessment) -> Assessment:
         if not first[1].evidence:

@@ -52,4 +52,4 @@ def review(
         student.renew_time()
         with inquiry.lab.for_a_while():
             verdict = feedback.conclude(inquiry, student.locate, credit.held)
-    return credit.share, replace(verdict, message=f"{verdict.message}\n{credit.reason}".strip())
+    return credit.share, replace(verdict, message=f"{verdict.message}\n\n{credit.reason}".strip())

@@ -16,6 +16,11 @@ DISCARDED = Mistake(
     "A call works out a new array, and you do not keep it.",
     "The call leaves its input as it was. Assign the result to a name.",
 )
+ONLY_NAMED = Mistake(
+    "method-only-named",
+    "A line names a method and does not call it.",
+    "Without round brackets after the name, nothing happens.",
+)
 RESULT_OF_APPEND = Mistake(
     "result-of-append",
     "You assign the result of `append`, which is None.",
@@ -121,7 +126,7 @@ HABITS = [
     Habit(exceptions.UNHANDLED_NONE, _unguarded, "NoneType", is_at_error=True),
     Habit(RESULT_OF_APPEND, _assigned_append, "NoneType"),
     Habit(DISCARDED, _discarded, is_a_reason=True),
-    Habit(exceptions.UNCALLED, _uncalled, is_evident=True, is_a_reason=True),
+    Habit(ONLY_NAMED, _uncalled, is_evident=True, is_a_reason=True),
     Habit(DROPOUT, _dropout, is_evident=True),
     Habit(mistakes.NO_GRADIENT, _detached),
     Habit(ZERO_AS_MISSING, _falsy, is_a_guess=True, is_a_reason=True),
