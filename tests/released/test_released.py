@@ -57,6 +57,11 @@ def marks(document):
     ]
 
 
+def regraded(told):
+    """The same marks. One `.T`, of which 0.1.0 knew only the symptom, now has its cause."""
+    return marks(json.loads(json.dumps(told).replace("fails-on-batches", "transposes-batch-axes")))
+
+
 def graded(course, *options):
     return marks(json.loads(run(course.root, "qkv", "grade", "--json", *options).stdout))
 
@@ -134,7 +139,7 @@ def test_a_replaced_question_keeps_the_key_that_it_was_released_with(course):
 
 
 def test_a_regrade_gives_the_same_totals_and_keeps_the_manual_marks(course, told):
-    assert graded(course, "--force") == marks(told["course"])
+    assert graded(course, "--force") == regraded(told["course"])
     assert (FIRST, "student-001", "essay", None, "Clear.") in gradebook_rows(course)
 
 
@@ -145,7 +150,7 @@ def test_an_upgrade_takes_a_copy_and_moves_no_mark(course, told):
     assert all(course.lesson(name).origin.lesson == name for name in (FIRST, SECOND))
     assert {path: path.read_bytes() for path in own} == own
     assert Course(course.root).config.marking == "strict"
-    assert graded(course) == marks(told["course"])
+    assert graded(course) == regraded(told["course"])
 
 
 def test_the_private_grader_verifies_with_no_new_build(course):
