@@ -1,6 +1,7 @@
 """Catalogued mistakes that an answer behaves like: on every call, in pairs, or rule by rule."""
 
 import copy
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,8 @@ from qkv.running.values import arrays_in
 
 MAX_EDITS = 3
 MAX_BLIND_PAIRS = 300
+# Whether a suspect is right on a call is the same for every student.
+_is_right = functools.lru_cache(maxsize=8192)(agrees)
 
 # Positions among the suspects.
 Edits = tuple[int, ...]
@@ -109,14 +112,18 @@ class Matcher:
 
     def _taken_apart(self, matching: list[Edits]) -> Explanation | None:
         """A wrong answer of the catalogue may also raise, through a second mistake that it has."""
-        whole = [known.mistake for known in self._from_whole(matching).known]
-        if len({self._trials[at].got.error is None for at in self._wrong}) < 2 or not whole:
+        raised = [at for at in self._wrong if self._trials[at].got.error]
+        whole = list({self._suspects[at][0] for (at,) in matching})
+        kin = (outcomes for mistake, outcomes in self._suspects if mistake in whole)
+        if len(whole) > 1 or len(raised) in (0, len(self._wrong)):
+            return None
+        if all(outcomes[at].error for outcomes in kin for at in raised):
             return None
         others = copy.copy(self)
         others._eligible = [at for at in self._eligible if (at,) not in matching]
         parts, _ = others._rule_by_rule()
         own = next((known for known in parts.known if known.mistake == whole[0]), None)
-        raising = {self._trials[at].rule for at in self._wrong if self._trials[at].got.error}
+        raising = {self._trials[at].rule for at in raised}
         if not own or raising <= {*own.rules}:
             return None
         return replace(parts, known=[replace(one, leads=one is own) for one in parts.known])
@@ -225,7 +232,7 @@ class Matcher:
         return all(self._trials[at].is_like(outcomes[at]) for at in positions)
 
     def _is_right(self, outcomes: Sequence[Outcome], at: int) -> bool:
-        return agrees(outcomes[at], self._trials[at].expected, self._trials[at].case)
+        return _is_right(outcomes[at], self._trials[at].expected, self._trials[at].case)
 
     def _under(self, rule: str, positions: Iterable[int]) -> list[int]:
         return sorted(at for at in positions if self._trials[at].rule == rule)

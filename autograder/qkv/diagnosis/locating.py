@@ -3,7 +3,7 @@
 from qkv import mistakes
 from qkv.diagnosis import probes
 from qkv.diagnosis.findings import Finding
-from qkv.diagnosis.habits import COMMON, REASONS
+from qkv.diagnosis.habits import COMMON, COMMON_REASONS, REASONS
 from qkv.diagnosis.inquiry import Inquiry, Stage
 from qkv.diagnosis.rewrites import find_cure
 from qkv.diagnosis.step_faults import place_of
@@ -36,7 +36,7 @@ def _add_step(inquiry: Inquiry, stage: Stage, finding: Finding) -> None:
 def _add_line(inquiry: Inquiry, stage: Stage, finding: Finding, rule: str) -> None:
     lab, wrong = inquiry.lab, wrong_under(rule, stage.public)
     if any(known.mistake == finding.mistake for known in stage.explanation.known):
-        habits = REASONS if finding.place else [*COMMON, *REASONS]
+        habits = COMMON_REASONS if finding.place else [*COMMON, *REASONS]
         if mend := find_cure(lab, stage.variant, wrong, habits):
             in_the_code = mend.finding(lab.code, rule)
             finding.place, finding.fact = in_the_code.place, in_the_code.fact

@@ -116,8 +116,9 @@ def _mends(lab: Lab, variant: Variant, trial: Trial, habits: Sequence[Habit]) ->
     code, error = lab.code, trial.got.error
     taken = {site for site, _ in variant.rewrites}
     failing = set(code.failing(error)) if error else set()
-    noted = ((code.nodes[one.site], one) for one in lab.trial(trial, variant, True).got.noted)
-    shapes = {node.id: one.value.shape for node, one in noted if isinstance(node, ast.Name)}
+    needs_shapes = any(habit.mistake is WRONG_VARIABLE for habit in habits)
+    noted = lab.trial(trial, variant, noting=True).got.noted if needs_shapes else ()
+    shapes = {getattr(code.nodes[one.site], "id", ""): one.value.shape for one in noted}
     scopes = {
         n: Scope(code, n, error, shapes) for n in code.nodes if isinstance(n, ast.FunctionDef)
     }

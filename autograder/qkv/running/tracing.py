@@ -84,7 +84,7 @@ def traced(
     compiled: dict[tuple[str, str, int], CodeType] = {}
     for definition in code.definitions:
         inside = tuple(one for one in rewrites if code.definition_of(one[0]) is definition)
-        compiled |= _compiled(code, definition, inside)
+        compiled |= _compiled(code, definition, inside, notes or bool(replaced))
     with contextlib.ExitStack() as stack:
         for function in own_functions(answer):
             before = function.__code__
@@ -104,9 +104,9 @@ def _code_of(starts: tuple[Start, ...], sources: tuple[str, ...]) -> OwnCode:
 
 @functools.lru_cache(maxsize=64)
 def _compiled(
-    code: OwnCode, definition: ast.stmt, rewrites: tuple[Rewrite, ...]
+    code: OwnCode, definition: ast.stmt, rewrites: tuple[Rewrite, ...], is_watched: bool
 ) -> dict[tuple[str, str, int], CodeType]:
-    module = ast.Module([_Rebuilder(code, dict(rewrites)).node(definition)], [])
+    module = ast.Module([_Rebuilder(code, dict(rewrites), is_watched).node(definition)], [])
     flags = __future__.annotations.compiler_flag
     pending = [compile(module, code.definitions[definition], "exec", flags, dont_inherit=True)]
     for one in pending:
@@ -121,13 +121,21 @@ def _key(code: CodeType) -> tuple[str, str, int]:
 class _Rebuilder:
     """Copies a tree, with the rewrites made and the hook round each expression."""
 
-    def __init__(self, code: OwnCode, rewrites: dict[int, str]) -> None:
+    def __init__(self, code: OwnCode, rewrites: dict[int, str], is_watched: bool) -> None:
         self._code, self._rewrites = code, rewrites
+        # With no value wanted and no loop to stop, the rest of the tree is shared as it is.
+        loops = any(isinstance(node, ast.While) for node in code.nodes)
+        changed = [code.nodes[site] for site in rewrites]
+        self._only: set[ast.AST] | None = None
+        if not is_watched and not loops:
+            self._only = {one for node in changed for one in (node, *code.around(node))}
 
     def node(self, node: Any, is_callee: bool = False) -> Any:
         if isinstance(node, list):
             return [one for part in node for one in self._with_follow_up(part)]
         if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.JoinedStr):
+            return node
+        if self._only is not None and node not in self._only:
             return node
         site = self._code.sites.get(node, -1)
         if site in self._rewrites:

@@ -13,6 +13,7 @@ HABITS = [
 # Those that are quick to try, having few places and few changes for each.
 COMMON = [habit for habit in HABITS if not habit.is_a_guess or habit in masks.HABITS]
 REASONS = [habit for habit in HABITS if habit.is_a_reason]
+COMMON_REASONS = [habit for habit in REASONS if habit not in numbers.HABITS]
 PLAIN_REASONS = [habit for habit in REASONS if habit in statements.HABITS]
 
-__all__ = ["COMMON", "PLAIN_REASONS", "REASONS", "HABITS", "Habit", "Scope"]
+__all__ = ["COMMON", "COMMON_REASONS", "PLAIN_REASONS", "REASONS", "HABITS", "Habit", "Scope"]
