@@ -72,7 +72,8 @@ def test_a_private_exercise_and_question(tmp_path):
     right, wrong, buffered = json.loads(run(course.root, "qkv", "grade", "--json").stdout)[
         "results"
     ]
-    assert right["score"] == right["max_score"] == wrong["score"] + 4
+    # The question is lost, and of the exercise all but what one wrong step leaves.
+    assert right["score"] == right["max_score"] == pytest.approx(wrong["score"] + 1 + 0.65 * 3)
     assert [item["mistake"] for item in wrong["items"] if item["mistake"]] == ["no-root"]
     assert [item["mistake"] for item in buffered["items"] if item["mistake"]] == ["shared-result"]
     assert buffered["score"] == pytest.approx(right["score"] - 3 / 5)

@@ -31,7 +31,7 @@ RESHAPED = "heads-reshaped-without-transpose"
     [
         (LAYER, [BY_D_MODEL, BARE_RESHAPE], ["heads-scaled-by-wrong-size", RESHAPED]),
         (LAYER, [BY_D_MODEL, SPLIT_POURED], [RESHAPED, "heads-scaled-by-wrong-size"]),
-        (LAYER, [BARE_RESHAPE, MASK_DROPPED], [RESHAPED, "layer-ignores-mask"]),
+        (LAYER, [BARE_RESHAPE, MASK_DROPPED], [RESHAPED, "result-discarded"]),
         ("attention", [NO_MASK, DOT_T], ["transpose-breaks-batches", "mask-ignored"]),
         ("attention", [NAN_ROW, NO_SCALE], ["no-scaling", "blocked-row-nan"]),
         (

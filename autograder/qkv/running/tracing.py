@@ -52,14 +52,13 @@ class Tracer:
             raise EndlessLoop
         visit = self._visits[site]
         self._visits[site] += 1
-        if (site, visit) in self._replaced:
-            return _in_place_of(value, *self._replaced[site, visit])
         if visit < MAX_VISITS and self._room > 0 and (size := _size_of(value)) is not None:
             self._room -= min(size, MAX_BYTES // 10) + 100
             if size < MAX_BYTES // 10:
                 with contextlib.suppress(Exception):
                     self.noted.append((site, visit, self._line(site), plain(value)))
-        return value
+        other = self._replaced.get((site, visit))
+        return _in_place_of(value, *other) if other else value
 
     def _line(self, site: int) -> int:
         if self._code.is_in_answers_cell(site):
@@ -213,8 +212,7 @@ def _in_place_of(value: Any, other: np.ndarray, by_factor: bool) -> Any:
             factors = np.asarray(other) / np.asarray(plain(value))
         # Entries that the answer has masked by now are far off, and stay masked.
         usual = np.sort(factors[(np.abs(factors) > 1e-3) & (np.abs(factors) < 1e3)])
-        if usual.size:
-            return value * float(usual[usual.size // 2])
+        return value * float(usual[usual.size // 2]) if usual.size else value
     return live(other)
 
 
