@@ -107,3 +107,70 @@ def test_a_broken_transformers_is_reported_with_its_cause(tmp_path, monkeypatch,
     monkeypatch.delitem(sys.modules, "transformers")
     message = refusal(capfd)
     assert "%pip install -U transformers" in message and "RuntimeError: old torch" in message
+
+
+@pytest.fixture(scope="module")
+def model(tiny):
+    return gpt2.load(tiny)
+
+
+def test_text_survives_encoding(model):
+    assert model.decode(model.encode("a , 猫\n")) == "a , 猫\n"
+    assert model.labels(model.encode("a b")) == ["a", "_", "b"]
+
+
+def test_logits_and_loss_are_those_of_the_library(tiny, model, capfd):
+    library = GPT2LMHeadModel.from_pretrained(tiny).float()
+    ids = torch.tensor([[5, 9, 2, 7], [1, 1, 200, 3]])
+    expected = library(ids).logits.detach()
+    capfd.readouterr()
+    torch.testing.assert_close(model.logits(ids), expected)
+    torch.testing.assert_close(model.logits(ids[1].tolist(), model.parameters()), expected[1])
+    for start in (1, 3):
+        loss = torch.nn.functional.cross_entropy(expected[:, start - 1 : -1].mT, ids[:, start:])
+        assert model.loss(ids, start=start) == pytest.approx(loss.item())
+    assert tuple(capfd.readouterr()) == ("", "")
+
+
+def test_changed_parameters_hold_for_one_call_only(model):
+    ids = model.encode("abcd")
+    before, changed = model.logits(ids), model.parameters()
+    changed["blocks"][1]["W_q"][:, 2:4] = 0
+    weights = model.attention_weights(ids, changed)
+    assert (weights[1, :, -1] == 0.25).all(dim=-1).tolist() == [False, True, False, False]
+    changed["W_token"][7] = 0
+    assert not model.logits(ids, changed)[:, 7].any()
+    assert torch.equal(model.logits(ids), before)
+    assert torch.equal(model.attention_weights(ids), model.run("abcd").weights)
+
+
+def test_a_mask_applies_with_the_causal_one_and_for_one_call_only(model):
+    ids = model.encode("abcd")
+    mask = torch.ones(4, 4, dtype=torch.bool).triu(-1)
+    assert ((model.attention_weights(ids, mask=mask) > 0) == mask.tril()).all()
+    assert (model.attention_weights(ids)[..., -1, :] > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ({"ids": []}, "1 to 1024 token ids"),
+        ({"ids": [1, 257]}, "from 0 to 256"),
+        ({"ids": [1.0, 2.0]}, "whole number"),
+        ({"ids": [1]}, "no token to predict"),
+        ({"ids": [1, 2], "mask": torch.ones(2, 2)}, "must be boolean"),
+        ({"ids": [1, 2], "mask": torch.eye(2) == 0}, "no key"),
+    ],
+)
+def test_bad_arguments_are_explained(model, arguments, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        model.loss(**arguments)
+
+
+def test_parameters_that_do_not_fit_are_explained(model):
+    changed = model.parameters()
+    changed["blocks"][0]["W_k"] = torch.zeros(8, 2)
+    with pytest.raises(ValueError, match=r"`W_k` has the shape \(8, 2\)"):
+        model.logits([1], changed)
+    with pytest.raises(ValueError, match="has 2 blocks"):
+        model.logits([1], changed | {"blocks": []})

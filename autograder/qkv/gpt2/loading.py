@@ -1,80 +1,21 @@
-"""GPT-2's real weights, from Hugging Face or from a folder. Only demonstrations use this.
+"""Reading a GPT-2 from Hugging Face or from a folder.
 
 Whatever a learner can put right is printed as a message, and the result is then None.
 """
 
 import contextlib
 import inspect
-import logging
 import sys
-import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import torch
-
+from qkv.gpt2.model import Gpt2
+from qkv.gpt2.notices import quiet
 from qkv.language import tr
-from qkv.running.calls import Discard
 
 MODEL_NAME = "distilbert/distilgpt2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
-MAX_TOKENS = 64
-# Latin letters end here; the plots' font lacks many of the scripts beyond.
-LAST_DRAWABLE = "\u024f"
-
-
-class Layer(NamedTuple):
-    """One layer's attention parameters, laid out for `X @ W + b`."""
-
-    W_attn: torch.Tensor
-    b_attn: torch.Tensor
-    W_proj: torch.Tensor
-    b_proj: torch.Tensor
-
-
-@dataclass(frozen=True)
-class Trace:
-    """What the library's attention layers saw and computed for one sentence of T tokens."""
-
-    tokens: list[str]
-    inputs: torch.Tensor  # (layers, T, d)
-    outputs: torch.Tensor  # (layers, T, d)
-    weights: torch.Tensor  # (layers, heads, T, T)
-
-
-class Gpt2:
-    def __init__(self, network: Any, tokenizer: Any) -> None:
-        self.network = network.float().eval().requires_grad_(False)
-        self.tokenizer = tokenizer
-        self.n_heads: int = network.config.n_head
-        self.layers = [
-            Layer(a.c_attn.weight, a.c_attn.bias, a.c_proj.weight, a.c_proj.bias)
-            for a in (block.attn for block in network.h)
-        ]
-
-    def run(self, sentence: str) -> Trace | None:
-        """One forward pass of the library's model."""
-        with _quiet():
-            ids = self.tokenizer.encode(str(sentence))
-        limit = min(MAX_TOKENS, self.network.config.n_positions)
-        if not 2 <= len(ids) <= limit:
-            message = tr("Use a sentence of 2 to {limit} tokens. This one has {count}.")
-            print(message.format(limit=limit, count=len(ids)))
-            return None
-        inputs, outputs = [], []
-
-        def record(module: Any, args: tuple, kwargs: dict, result: tuple) -> None:
-            inputs.append(args[0] if args else kwargs["hidden_states"])
-            outputs.append(result[0])
-
-        with contextlib.ExitStack() as hooks, _quiet():
-            for block in self.network.h:
-                hooks.enter_context(block.attn.register_forward_hook(record, with_kwargs=True))
-            result = self.network(torch.tensor([ids]), output_attentions=True, use_cache=False)
-        tokens = [_label(self.tokenizer.decode([token])) for token in ids]
-        return Trace(tokens, torch.cat(inputs), torch.cat(outputs), torch.cat(result.attentions))
 
 
 class _Problem(Exception):
@@ -86,7 +27,7 @@ def load(folder: str | Path | None = None) -> Gpt2 | None:
     # "Copy as path" on Windows adds the quotes.
     given = str(folder or "").strip().strip("\"'")
     try:
-        with _quiet():
+        with quiet():
             _require_transformers()
             return _read(Path(given).expanduser() if given else _download())
     except _Problem as problem:
@@ -202,18 +143,6 @@ def _require_files(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def _quiet() -> Iterator[None]:
-    """Keep the libraries' notices and their own progress bars off standard error."""
-    before = logging.root.manager.disable
-    logging.disable(logging.ERROR)
-    try:
-        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(Discard()):
-            yield
-    finally:
-        logging.disable(before)
-
-
-@contextlib.contextmanager
 def _no_loading_bar() -> Iterator[None]:
     """In a notebook that bar is a widget, which a saved file shows as stuck at 0%."""
     from transformers.utils import logging as notices
@@ -229,8 +158,3 @@ def _no_loading_bar() -> Iterator[None]:
 
 def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {error}".splitlines()[0][:300]
-
-
-def _label(text: str) -> str:
-    drawable = "".join(c if c.isprintable() and c <= LAST_DRAWABLE else "?" for c in text)
-    return drawable.strip() or "_"
