@@ -9,7 +9,10 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 from torch.nn.functional import scaled_dot_product_attention
 
+from qkv.widgets.attention_explorer import VIEWS
 from qkv_grader.course import stock_course
+from qkv_grader.publish.stills import compute
+from support.browser import open_page
 from support.lessons import lesson_module
 
 as_booleans = lesson_module("01-softmax", "drivers").as_booleans
@@ -119,3 +122,29 @@ def test_only_zeros_and_ones_are_read_as_a_mask():
     assert_array_equal(as_booleans(np.tri(2)), np.tri(2, dtype=bool), strict=True)
     additive = np.array([[0, -np.inf]])
     assert as_booleans(additive) is additive
+
+
+def test_shuffling_the_tokens_only_shuffles_the_outputs_unless_they_are_masked(ref, rng):
+    def attend(Q, K, V, mask):
+        return ref.masked_softmax(ref.scaled_scores(Q, K), mask) @ V
+
+    Q, K, V = rng.normal(size=(3, 6, 4))
+    for order in ([5, 4, 3, 2, 1, 0], [1, 2, 0, 5, 3, 4]):
+        for mask, is_blind in (np.ones(6, dtype=bool), True), (ref.causal_mask(6, 6), False):
+            shuffled = attend(Q[order], K[order], V[order], mask)
+            assert np.allclose(shuffled, attend(Q, K, V, mask)[order]) == is_blind
+
+
+def test_the_additive_form_gives_the_weights_of_the_boolean_mask(ref, rng):
+    B = np.array([[0, -np.inf, -np.inf], [0, 0, -np.inf], [0, 0, 0]])
+    scores = rng.normal(size=(4, 3, 3))
+    assert_allclose(ref.softmax(scores + B), ref.masked_softmax(scores, ref.causal_mask(3, 3)))
+
+
+def test_the_explorers_unscaled_entropy_falls_only_as_a_trend(ref):
+    settings = [VIEWS["scaling"][0] | {"d_k": 2**power} for power in range(1, 9)]
+    with open_page() as page:
+        weights = np.array([result["weights"] for result in compute(page, settings)])
+    entropy = ref.row_entropy(weights).mean(axis=-1)
+    assert entropy[-1] < entropy[0] / 4
+    assert (np.diff(entropy) > 0).any()

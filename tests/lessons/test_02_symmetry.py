@@ -154,3 +154,14 @@ def test_no_tokens_shown_beforehand_are_a_counterexample():
     for array in [*arrays, draw(7, 8, 32), draw(11, 8, 32)]:
         for X in array.reshape(-1, *array.shape[-2:]):
             assert verdict(X) != "counterexample"
+
+
+def test_symmetric_scores_can_make_a_chain_but_no_cycle(ref):
+    chain = ref.gram_scores(np.array([[1.0, 0], [2, 2], [0, 5]]))
+    assert chain.argmax(axis=-1).tolist() == [1, 2, 2]
+
+    def cycles(S):
+        return (S[:, 0, 1] > S[:, 0, 2]) & (S[:, 1, 2] > S[:, 1, 0]) & (S[:, 2, 0] > S[:, 2, 1])
+
+    assert cycles(draw(0, 1000, 3, 3)).any()
+    assert not cycles(ref.gram_scores(draw(0, 1000, 3, 4))).any()

@@ -107,3 +107,34 @@ def test_only_the_causal_mask_keeps_a_later_word_from_earlier_outputs(ref, causa
     before, _ = ref["self_attention"](SENTENCE, *MATRICES, causal=causal)
     after, _ = ref["self_attention"](SENTENCE[[0, 1, 0]], *MATRICES, causal=causal)
     assert_array_equal(before[:, 0] != after[:, 0], moved)
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 1, 0]], ids=["cats first", "mice first"])
+def test_the_verb_gets_the_same_output_whoever_chases_whom(ref, order):
+    output, _ = ref["self_attention"](SENTENCE[order], *MATRICES)
+    assert output[1, 0].round(4) == 1.1934
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_matrices_make_unmasked_attention_see_order(ref, seed):
+    X, *matrices = draw((5, 6), (6, 3), (6, 3), (6, 4), seed=seed)
+    order = [3, 0, 4, 2, 1]
+    shuffled, _ = ref["self_attention"](X[order], *matrices)
+    assert_allclose(shuffled, ref["self_attention"](X, *matrices)[0][order])
+
+
+@pytest.mark.parametrize(("sign", "count"), [(1, 8), (-1, 0)])
+def test_it_is_tying_and_not_symmetry_that_favours_the_token_itself(ref, sign, count):
+    X, W_q = draw((8, 32), (32, 16), seed=3)
+    Q, K, _ = ref["project"](X, W_q, sign * W_q, W_q)
+    assert ((Q @ K.T).argmax(axis=-1) == np.arange(8)).sum() == count
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_with_tied_matrices_only_a_longer_query_beats_a_tokens_own_score(ref, seed):
+    X, W_q = draw((30, 4), (4, 2), seed=seed)
+    Q, K, _ = ref["project"](X, W_q, W_q, W_q)
+    scores, lengths = Q @ K.T, np.linalg.norm(Q, axis=-1)
+    tokens, preferred = np.nonzero(scores > scores.diagonal()[:, None])
+    assert len(tokens) > 0
+    assert (lengths[preferred] > lengths[tokens]).all()

@@ -133,3 +133,37 @@ def test_the_view_sees_the_same_in_any_factors_with_one_product(pair):
 def test_the_view_says_what_it_got_when_there_is_no_product(result, kind):
     seen = shapes_and_product(result, SMALL_M, 3)
     assert (seen["type"], seen["W_q W_kᵀ"]) == (kind, None)
+
+
+def tying_scores(ref, seed):
+    """Under a separate, a symmetrised and a tied M, drawn as the lesson draws them."""
+    rng = np.random.default_rng(seed)
+    X, (W_q, W_k) = rng.standard_normal((100, 32)), rng.standard_normal((2, 32, 16))
+    M = ref["bilinear_form"](W_q, W_k)
+    forms = M, (M + M.T) / 2, ref["bilinear_form"](W_q, W_q)
+    return [ref["bilinear_scores"](X, form) for form in forms]
+
+
+def mutual_share(scores):
+    prefers_other = scores > scores.diagonal()[:, None]
+    return (prefers_other & prefers_other.T).sum() / (len(scores) * (len(scores) - 1))
+
+
+def test_the_shares_of_pairs_that_prefer_each_other(ref):
+    assert [mutual_share(S).round(2) for S in tying_scores(ref, 0)] == [0.24, 0.31, 0]
+    assert mutual_share(ref["bilinear_scores"](np.eye(2), np.array([[0.0, 1], [1, 0]]))) == 1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_tying_forbids_pairs_that_symmetry_allows(ref, seed):
+    _, symmetric, tied = tying_scores(ref, seed)
+    own = tied.diagonal()
+    assert (own >= 0).all() and (tied <= (own + own[:, None]) / 2).all()
+    assert mutual_share(tied) == 0 < mutual_share(symmetric)
+
+
+def test_a_change_of_basis_leaves_the_form_alone(ref, pair):
+    W_q, W_k = pair
+    R = np.random.default_rng(0).standard_normal((16, 16))
+    changed = ref["bilinear_form"](W_q @ R, W_k @ np.linalg.inv(R).T)
+    assert_allclose(changed, ref["bilinear_form"](W_q, W_k), atol=1e-10)
