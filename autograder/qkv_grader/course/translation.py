@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qkv.language import translations_in
+from qkv_grader.course.comments import JAPANESE_COMMENT_WIDTH, map_comments
 from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.course.source import (
     Assignment,
@@ -21,7 +22,6 @@ BLOCK = re.compile(r"^```.*?^```$|^[^\n]+(?:\n(?!```)[^\n]+)*", re.MULTILINE | r
 NOT_PROSE = re.compile(r"```.*?```|\$\$.*?\$\$|</?details>", re.DOTALL)
 EXPLANATION = re.compile(r"(?m)^(# *\d[.:] +)(.+(?:\n#(?!#| *\d[.:] ).*)*)")
 REASONING = re.compile(r"(?m)^( *)# Why: (.+(?:\n *#(?!#).*)*)")
-JAPANESE_COMMENT_WIDTH = 44
 
 
 def translate_notebook(
@@ -45,7 +45,7 @@ def translate(text: str, assignment_id: str, language: str, lesson: Lesson | Non
 
 
 def map_prose(notebook: dict[str, Any], change: Callable[[str], str]) -> dict[str, Any]:
-    """A copy with `change` applied to each paragraph, quiz explanation and solution's reasoning."""
+    """A copy with `change` applied to each paragraph, comment, explanation and reasoning."""
 
     def paragraph(found: re.Match[str]) -> str:
         return change(found[0]) if NOT_PROSE.sub("", found[0]).strip() else found[0]
@@ -65,7 +65,9 @@ def map_prose(notebook: dict[str, Any], change: Callable[[str], str]) -> dict[st
         elif is_quiz_answer(cell):
             text = EXPLANATION.sub(explanation, text)
         elif nbgrader_of(cell).get("solution"):
-            text = REASONING.sub(reasoning, text)
+            text = REASONING.sub(reasoning, map_comments(text, change))
+        elif cell["cell_type"] == "code" and not nbgrader_of(cell).get("grade"):
+            text = map_comments(text, change)
         if text != before:
             cell["source"] = text
             _renew_checksum(cell)

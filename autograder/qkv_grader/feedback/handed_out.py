@@ -8,11 +8,12 @@ from qkv_grader.submission.editions.recognise import papers_of
 
 @once_per_assignment
 def handed_out(assignment: Assignment) -> dict[str, Cell]:
-    """The source cell of each text, in any edition and any language."""
+    """The source cell of each text, in any edition and any language. Code is also `wordless`."""
     cells: dict[str, Cell] = {}
     for paper in papers_of(assignment):
         template = template_of(paper.edition.assignment)
         cells |= {text: slot.source for text, slot in template.translations.items()}
+        cells |= {text: slot.source for text, slot in template.given_code.items()}
         for slot in template.slots:
             cells |= dict.fromkeys([slot.text.strip(), text_of(slot.source).strip()], slot.source)
     return cells

@@ -10,6 +10,7 @@ from typing import Any
 
 from qkv_grader import pictures
 from qkv_grader.course import Assignment, Course
+from qkv_grader.course.comments import wordless
 from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
 from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.feedback.handed_out import handed_out
@@ -93,7 +94,7 @@ def _add_lesson(work: Work, paper: Assignment, folder: Path, cells: list[Submitt
             graded = own
         work.answers[grade_id(cell)] = _shown(graded, folder)
     others = (cell for cell in cells if cell.text.strip() and cell.text.strip() not in given)
-    work.others = [_shown(cell, folder) for cell in others]
+    work.others = [_shown(cell, folder) for cell in others if wordless(cell.text) not in given]
 
 
 def _is_same(handed_in: SubmittedCell, graded: SubmittedCell) -> bool:

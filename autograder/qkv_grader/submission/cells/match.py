@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from qkv.language import tr
+from qkv_grader.course.comments import wordless
 from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft
@@ -63,7 +64,11 @@ def _by_text_and_labels(draft: Draft) -> None:
 
 def _by_translation(draft: Draft) -> None:
     for cell in _free(draft):
-        if cell.kind != "code" and (slot := draft.template.translations.get(cell.text.strip())):
+        if cell.kind == "code":
+            slot = draft.template.given_code.get(wordless(cell.text)) if "#" in cell.text else None
+        else:
+            slot = draft.template.translations.get(cell.text.strip())
+        if slot:
             draft.slots[cell] = slot
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment
+from qkv_grader.course.comments import wordless
 from qkv_grader.course.source import (
     SETUP_ID,
     Cell,
@@ -96,6 +97,16 @@ class Slot:
         unwritten = (s for s in self.statements if "NotImplementedError" in s.text)
         return [name for statement in unwritten for name in sorted(statement.defines)]
 
+    @cached_property
+    def wordless(self) -> str:
+        return wordless(self.text)
+
+    def is_intact(self, text: str) -> bool:
+        """Whether a read-only cell is as released. Its comments may be in another language."""
+        if text.strip() in (self.text.strip(), text_of(self.source).strip()):
+            return True
+        return self.kind == "code" and wordless(text) == self.wordless
+
     def is_untouched(self, text: str) -> bool:
         return text.split() == self.text.split()
 
@@ -140,6 +151,11 @@ class Template:
                 if slot.kind != "code" and not slot.is_answer:
                     found[released_text(cell).strip()] = slot
         return found
+
+    @cached_property
+    def given_code(self) -> dict[str, Slot]:
+        """The slot of each code cell that is no answer, by its `wordless` text."""
+        return {one.wordless: one for one in self.slots if one.kind == "code" and not one.is_answer}
 
     def demonstrating(self, name: str) -> list[Statement]:
         """The statements of demonstrations that set a variable."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from qkv.language import tr
-from qkv_grader.course.source import nbgrader_of, text_of
+from qkv_grader.course.source import nbgrader_of
 from qkv_grader.flags import Flag
 from qkv_grader.submission.cells.document import SubmittedCell
 from qkv_grader.submission.cells.draft import Draft, listing
@@ -31,10 +31,7 @@ def _restore_locked_cells(draft: Draft) -> None:
             cells.append(cell)
             continue
         slot = draft.slots[cell]
-        is_intact = cell.kind == slot.kind and cell.text.strip() in (
-            slot.text.strip(),
-            text_of(slot.source).strip(),
-        )
+        is_intact = cell.kind == slot.kind and slot.is_intact(cell.text)
         additions = "" if is_intact else _additions(draft, cell, slot)
         if (slot in seen or (not is_intact and slot.kind == "code")) and slot.name not in changed:
             changed.append(slot.name)

@@ -99,7 +99,8 @@ def lines_of(texts: Iterable[str], ids: Iterable[str] = ()) -> set[str]:
     for text in texts:
         above: deque[str] = deque(maxlen=_CONTEXT_LINES)
         for line in filter(None, (line.strip('#" \t') for line in text.split("\n"))):
-            found.add(line)
+            # The comment after a line of code may be in another language.
+            found.update((line, line.partition("  # ")[0]))
             if named := _NAMED.match(line):
                 name = named["defined"] or named["assigned"]
                 found.add(_label(name) if name.startswith("q_") else _definition(name))
