@@ -49,7 +49,7 @@ for command in (
     app.command(rich_help_panel="For instructors")(command)
 for name, run in lms.COMMANDS.items():
     app.command(name, rich_help_panel="For instructors")(run)
-for command in (author.new, author.build, author.verify):
+for command in (author.new, author.build, author.diagrams, author.verify):
     app.command(rich_help_panel="For authors")(command)
 
 

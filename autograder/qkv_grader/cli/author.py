@@ -47,6 +47,25 @@ def build(assignments: Assignments = None) -> None:
             )
 
 
+def diagrams(
+    assignment: Annotated[str, typer.Argument(metavar="ID", help="Which assignment.")],
+    name: Annotated[str | None, typer.Argument(help="Which diagram. All, if left out.")] = None,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG to write.")] = Path(
+        "diagrams.png"
+    ),
+) -> None:
+    """Draw a lesson's diagrams on one sheet, in each language, and check their labels."""
+    from qkv_grader.course import open_course
+    from qkv_grader.publish.diagrams.proofs import diagram_flaws, write_sheet
+
+    source = open_course().assignment(assignment)
+    write_sheet(source.lesson, output, name)
+    flaws = list(diagram_flaws(source))
+    print(f"Wrote {output}.", *flaws, sep="\n")
+    if flaws:
+        raise typer.Exit(1)
+
+
 def verify(
     assignments: Assignments = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many course seeds to try.")] = 1,

@@ -58,6 +58,10 @@ class Course:
             )
         return self._assignments[assignment_id]
 
+    def forget(self, assignment_id: str) -> None:
+        """Its source notebook has been rewritten."""
+        self._assignments.pop(assignment_id, None)
+
     def assignments(self) -> list[Assignment]:
         return [self.assignment(assignment_id) for assignment_id in self.assignment_ids]
 

@@ -9,6 +9,7 @@ from qkv_grader.course.origin import Origin, read_origin
 from qkv_grader.places import stock_lessons
 
 EXAMPLES_FILE = "examples.json"
+DIAGRAMS_FILE = "_diagrams.py"
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,14 @@ class Lesson:
         return [layer for layer in ([path for path in files if path not in added], added) if layer]
 
     @property
+    def code_files(self) -> list[Path]:
+        return [path for path in self.files("[!.]*.py") if path.name != DIAGRAMS_FILE]
+
+    @property
     def code(self) -> list[tuple[str, bytes]]:
         """All that grades it, in a form that does not depend on where the folder is."""
         ranks = {path: rank for rank, layer in enumerate(self.layers) for path in layer}
-        files = self.files("[!.]*.py")
-        return [(f"{ranks.get(path)}/{path.name}", content_of(path)) for path in files]
+        return [(f"{ranks.get(path)}/{path.name}", content_of(path)) for path in self.code_files]
 
     def examples(self) -> dict[str, Any] | None:
         """What the last build left."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from qkv.language import translations_in
 from qkv_grader.course.comments import JAPANESE_COMMENT_WIDTH, map_comments
+from qkv_grader.course.diagrams import drawn_in, with_diagrams
 from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.course.source import (
     Assignment,
@@ -30,8 +31,10 @@ def translate_notebook(
     """A source or release notebook. What has no translation, such as an own edit, stays."""
     if language == "en":
         return notebook
-    known = _translations(lesson or stock_lesson(assignment_id), language)
-    return map_prose(notebook, lambda text: known.get(text, text))
+    lesson = lesson or stock_lesson(assignment_id)
+    known = _translations(lesson, language)
+    translated = map_prose(notebook, lambda text: known.get(text, text))
+    return with_diagrams(translated, drawn_in(lesson, language))
 
 
 def translate_assignment(source: Assignment, language: str) -> Assignment:

@@ -32,7 +32,7 @@ def course_basis(course: Course, assignment_id: str) -> Basis:
     # With no copy of its own, a course has the package's beneath, which are no choice of its own.
     graders = [
         (name, essence(code))
-        for (name, code), path in zip(lesson.code, lesson.files("[!.]*.py"), strict=True)
+        for (name, code), path in zip(lesson.code, lesson.code_files, strict=True)
         if path.parent == lesson.folder
     ]
     code = "\n".join(text_of(c) for c in source.notebook["cells"] if c["cell_type"] == "code")

@@ -6,9 +6,11 @@ from pathlib import Path
 from qkv.language import KIT_FILE
 from qkv_grader.course import Course, editions
 from qkv_grader.course.lesson import EXAMPLES_FILE
+from qkv_grader.publish.diagrams.drawing import redrawn
 from qkv_grader.publish.examples import equivalent, examples_for, to_text
 from qkv_grader.publish.kit import kit_zip
 from qkv_grader.publish.release import release_text
+from qkv_grader.writing import replace_file
 
 
 def build_course(course: Course, ids: Sequence[str] | None = None) -> list[Path]:
@@ -22,6 +24,9 @@ def supporting_files(course: Course, assignment_id: str) -> list[Path]:
 
 
 def _build(course: Course, assignment_id: str) -> Path:
+    for path, content in redrawn(course.assignment(assignment_id), course.config.language).items():
+        replace_file(path, content)
+        course.forget(assignment_id)
     assignment, lesson = course.assignment(assignment_id), course.lesson(assignment_id)
     notebook = course.notebook_path("release", assignment_id)
     editions.remember_earlier(assignment)

@@ -15,6 +15,7 @@ from qkv_grader.course.copying import starter
 from qkv_grader.course.source import text_of
 from qkv_grader.course.translation import map_prose
 from qkv_grader.places import KIT, PACKAGE, STARTER
+from qkv_grader.publish.diagrams.drawing import drawings_of, redrawn
 
 # The functions whose string arguments a learner reads, and which arguments those are.
 MARKED = {"tr": slice(0, 1), "rule": slice(0, 1), "Mistake": slice(1, 3), "wrong": slice(1, 3)}
@@ -37,6 +38,7 @@ def wanted(language: str) -> dict[Path, list[str]]:
         texts[lesson.folder / f"{language}.public.po"] = public
         prose: list[str] = []
         map_prose(assignment.notebook, lambda text, found=prose: found.append(text) or text)  # type: ignore[misc,func-returns-value]
+        prose += [text for drawing in drawings_of(lesson, "en") for text in drawing.texts()]
         texts[lesson.folder / f"{language}.po"] = prose
     return {path: list(dict.fromkeys(filter(None, found))) for path, found in texts.items()}
 
@@ -92,3 +94,6 @@ def update_files(language: str) -> None:
 if __name__ == "__main__":
     for code in LANGUAGES[1:]:
         update_files(code)
+    # The starter is in no course, so no `qkv build` reaches it.
+    for file, content in redrawn(starter(), LANGUAGES[0]).items():
+        file.write_bytes(content)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from qkv_grader.course import Course
 from qkv_grader.engine import Engine
+from qkv_grader.publish.diagrams.proofs import diagram_flaws
 from qkv_grader.publish.examples import freeze
 from qkv_grader.publish.markers import marker_complaints
 from qkv_grader.verify import files, grading, mutation
@@ -43,6 +44,7 @@ def _prove(
         frozen = freeze(course, [name])[name]
         complaints = [*files.stale(course, frozen), *files.quiz_flaws(assignment)]
         complaints += kit_complaints(assignment)
+        complaints += diagram_flaws(assignment)
         with assignment.supporting.in_reach():
             complaints += step_complaints(course, frozen)
         complaints += grading.whole_notebooks(course, name, engine)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from qkv_grader.course import Assignment, Course
-from qkv_grader.course.source import grade_id, text_of
+from qkv_grader.course.diagrams import attached
+from qkv_grader.course.source import grade_id, nbgrader_of, text_of
+from qkv_grader.publish.diagrams.drawing import redrawn
 from qkv_grader.publish.examples import Frozen, equivalent, stored
 from qkv_grader.publish.release import release_text
 
@@ -23,6 +25,8 @@ def stale(course: Course, frozen: Frozen) -> Iterator[str]:
         fresh = False
     if not fresh:
         yield f"{path.relative_to(course.root)} does not match its source. Run `qkv build`."
+    for outdated in redrawn(assignment, course.config.language):
+        yield f"The diagrams in {outdated.name} do not match their source. Run `qkv build`."
     if not equivalent(stored(course, assignment.id), frozen):
         yield "The visible checks do not match the graders. Run `qkv build`."
     solutions = {exercise.name: exercise.solution for exercise in assignment.exercises}
@@ -58,6 +62,6 @@ def quiz_flaws(assignment: Assignment) -> Iterator[str]:
 
 def _cells(notebook: bytes | str) -> list[Any]:
     return [
-        (grade_id(cell), text_of(cell), cell["metadata"].get("nbgrader", {}).get("points"))
+        (grade_id(cell), text_of(cell), nbgrader_of(cell).get("points"), attached(cell))
         for cell in json.loads(notebook)["cells"]
     ]

@@ -1,0 +1,73 @@
+"""The pictures that `qkv build` has drawn: in a notebook, and kept for its translations."""
+
+import base64
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from qkv_grader.course.lesson import Lesson
+from qkv_grader.course.source import Cell, text_of
+from qkv_grader.errors import UserError
+
+# JPEGs in base64, by the name of their attachment.
+Drawn = Mapping[str, str]
+
+JPEG = "image/jpeg"
+DIGEST_KEY = "qkv-diagram "
+REFERENCE = re.compile(r"!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]\(attachment:(?P<name>\w+\.jpg)\)")
+DRAWN_VERSION = 1
+
+
+def drawn_file(language: str) -> str:
+    return f"{language}.diagrams.json"
+
+
+def drawn_in(lesson: Lesson, language: str) -> Drawn:
+    for path in lesson.files(drawn_file(language))[-1:]:
+        try:
+            return dict(json.loads(path.read_bytes())["pictures"])
+        except (ValueError, LookupError, TypeError):
+            raise UserError(f"{path} is damaged. Delete it, and run `qkv build`.") from None
+    return {}
+
+
+def attached(cell: Cell) -> Drawn:
+    """Its diagrams, and no picture that someone pasted."""
+    pictures = {
+        name: "".join(one.get(JPEG, "")) for name, one in cell.get("attachments", {}).items()
+    }
+    return {name: picture for name, picture in pictures.items() if digest_in(picture)}
+
+
+def digest_in(picture: str) -> str:
+    """That of the diagram which it was drawn from. It stands at the start of the file."""
+    try:
+        start = base64.b64decode(picture[:2048])
+    except ValueError:
+        return ""
+    found = re.search(DIGEST_KEY.encode() + b"([0-9a-f]{16})", start)
+    return found[1].decode() if found else ""
+
+
+def shown_in(cell: Cell) -> list[str]:
+    is_prose = cell["cell_type"] == "markdown"
+    return [found["name"] for found in REFERENCE.finditer(text_of(cell))] if is_prose else []
+
+
+def with_diagrams(notebook: dict[str, Any], drawn: Drawn) -> dict[str, Any]:
+    """Each cell holds those that its text shows, and keeps its own where `drawn` has none."""
+
+    def renewed(cell: Cell) -> Cell:
+        shown, ours = shown_in(cell), attached(cell)
+        unused = [name for name in ours if name not in text_of(cell)]
+        held = {
+            name: one for name, one in cell.get("attachments", {}).items() if name not in unused
+        }
+        held |= {name: {JPEG: drawn[name]} for name in shown if name in drawn}
+        if held == cell.get("attachments", {}):
+            return cell
+        rest = {key: value for key, value in cell.items() if key != "attachments"}
+        return rest | {"attachments": held} if held else rest
+
+    return notebook | {"cells": list(map(renewed, notebook["cells"]))}

@@ -1,0 +1,1 @@
+"""From a lesson's `_diagrams.py` to the pictures in its notebook."""
