@@ -1,6 +1,5 @@
 """The attention explorer. The browser does its arithmetic, so the kit holds no solution."""
 
-import io
 import json
 from typing import Any
 
@@ -8,51 +7,42 @@ from qkv.language import tr
 from qkv.widgets.base import asset, show_widget
 
 _USUAL = {"d_k": 16, "scaled": True, "causal": False, "projections": "separate", "head": 0}
+_USUAL |= {"token": 2}
 
 # Where the explorer starts, and the setting that the static picture sets beside it.
-# stills.json holds the scores and weights of each, as explorer.js computes them.
-VIEWS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+# stills.json holds the numbers of each, as explorer.js computes them.
+VIEWS: dict[str, tuple[dict[str, Any], ...]] = {
     "scaling": ({**_USUAL, "d_k": 64, "scaled": False}, {**_USUAL, "d_k": 64}),
     "symmetry": ({**_USUAL, "projections": "none"}, {**_USUAL, "projections": "none", "d_k": 2}),
     "projections": ({**_USUAL, "projections": "tied"}, _USUAL),
     "heads": (_USUAL, {**_USUAL, "head": 1}),
+    "token": ({**_USUAL, "d_k": 4},),
 }
+# Where the followed token stands, if not below the maps. Scaling is taught before values are.
+_PATH = {"token": "first", "scaling": "folded"}
 
 
 def explorer(view: str = "projections") -> None:
-    """Show the explorer, starting from `scaling`, `symmetry`, `projections` or `heads`."""
+    """Show the explorer, starting from `scaling`, `symmetry`, `projections`, `heads` or `token`."""
     if view not in VIEWS:
         words = tr("There is no view {view}. Choose one of: {views}.")
         raise ValueError(words.format(view=repr(view), views=", ".join(VIEWS)))
-    caption = tr("Attention scores and weights under two settings.")
-    stand_in = {"text/plain": caption, "image/png": _still(view)}
-    show_widget("explorer", {"start": VIEWS[view][0], "words": _words()}, stand_in)
+    content = {"start": VIEWS[view][0], "words": _words(), "path": _PATH.get(view, "last")}
+    show_widget("explorer", content, _stand_in(view), parts=["explorer_token"])
 
 
-def _still(view: str) -> str:
-    import base64
+def _stand_in(view: str) -> dict[str, str]:
+    from qkv.widgets.still_pictures import settings_picture, token_picture
 
-    import matplotlib.pyplot as plt
-
-    from qkv.plots import figure
-
-    words = _words()
-    stills = json.loads(asset("stills.json"))["views"][view]
-    top = max(abs(score) for still in stills for row in still["scores"] for score in row)
-    scales = {"scores": ("RdBu_r", -top, top), "weights": ("Blues", 0, 1)}
-    panels = figure(4, width=2.8, height=2.9)
-    free = iter(panels)
-    for settings, still in zip(VIEWS[view], stills, strict=True):
-        for name, (colours, low, high) in scales.items():
-            axes = next(free)
-            image = axes.imshow(still[name], cmap=colours, vmin=low, vmax=high)
-            axes.figure.colorbar(image, shrink=0.7)
-            axes.set_title(f"{words[name]}\n{_difference(view, settings, words)}", size=10)
-            axes.set(xlabel=tr("key"), ylabel=tr("query"), xticks=[], yticks=[])
-    png = io.BytesIO()
-    panels[0].figure.savefig(png, format="png", dpi=80)
-    plt.close(panels[0].figure)
-    return base64.b64encode(png.getvalue()).decode()
+    words, stills = _words(), json.loads(asset("stills.json"))["views"][view]
+    if view == "token":
+        caption = tr("One token's way from its row of X, through Q, K and V, to its output.")
+        picture = token_picture(stills[0], VIEWS[view][0]["token"], words)
+    else:
+        caption = tr("Attention scores and weights under two settings.")
+        titles = [_difference(view, settings, words) for settings in VIEWS[view]]
+        picture = settings_picture(stills, titles, words)
+    return {"text/plain": caption, "image/png": picture}
 
 
 def _difference(view: str, settings: dict[str, Any], words: dict[str, str]) -> str:
@@ -79,7 +69,19 @@ def _words() -> dict[str, str]:
         "spread": tr("Standard deviation of S"),
         "asymmetry": tr("Asymmetry of S"),
         "entropy": tr("Mean row entropy (at most 1.79)"),
+        "many": tr("That entropy, averaged over {count} draws"),
         "self": tr("Mean weight on itself"),
+        "follow": tr("Follow one token"),
+        "token": tr("Token"),
+        "row": tr("Its row of X"),
+        "query": tr("Its query"),
+        "keys": tr("Every key"),
+        "score": tr("Its scores"),
+        "weight": tr("Its weights"),
+        "values": tr("Every value"),
+        "output": tr("Its output"),
+        "sized": tr("{formula}, width {size}"),
+        "mix": tr("p V: each value times its weight, added up"),
         "legend": tr(
             "Six random tokens, and random, untrained projections. Rows are queries and columns "
             "are keys. With no projection, d_k is the width of the tokens themselves."

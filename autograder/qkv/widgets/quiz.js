@@ -1,7 +1,5 @@
 // The quiz player. Its state stays in the page: nothing is sent back to the kernel.
 
-const fill = (text, values) => text.replace(/\{(\w+)\}/g, (_, name) => values[name]);
-
 class Game {
   constructor(questions) {
     this.questions = questions;

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from qkv.widgets.attention_explorer import VIEWS
-from qkv.widgets.base import asset
+from qkv.widgets.base import script
 from qkv_grader.places import KIT
 
 COMPUTE = """async ([code, settings]) => {
@@ -19,14 +19,17 @@ COMPUTE = """async ([code, settings]) => {
 
 def compute(page: Any, settings: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     """`page` is Playwright's."""
-    return json.loads(page.evaluate(COMPUTE, [asset("explorer.js"), list(settings)]))
+    return json.loads(page.evaluate(COMPUTE, [script("explorer"), list(settings)]))
 
 
 def stills(page: Any) -> dict[str, Any]:
-    def rounded(result: dict[str, Any]) -> dict[str, Any]:
-        return {name: np.round(result[name], 3).tolist() for name in ("scores", "weights")}
+    def shown(view: str, result: dict[str, Any]) -> dict[str, Any]:
+        # Of the long rows of X, the picture has room for as many entries as a query has.
+        result["tokens"] = [row[: len(result["queries"][0])] for row in result["tokens"]]
+        names = result if view == "token" else ("scores", "weights")
+        return {name: np.round(result[name], 3).tolist() for name in names}
 
-    views = {name: [rounded(r) for r in compute(page, pair)] for name, pair in VIEWS.items()}
+    views = {name: [shown(name, r) for r in compute(page, some)] for name, some in VIEWS.items()}
     return {"generated": "By `make stills`. Do not edit.", "version": 1, "views": views}
 
 
