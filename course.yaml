@@ -13,3 +13,4 @@ assignments:
   - id: 06-training
   - id: 07-kv-cache
   - id: 08-real-model
+  - id: 12-long-context
