@@ -24,7 +24,7 @@ THIN = "\u2009"
 
 def to_html(markdown: str, *, inline: bool = False, maths: Maths = "mathml") -> str:
     """Raw HTML in `markdown` stays text. `tex` leaves `\\(...\\)` for a page that has MathJax."""
-    parser = _parser(maths)
+    parser, markdown = _parser(maths), _described(markdown)
     return (parser.renderInline(markdown) if inline else parser.render(markdown)).strip()
 
 
@@ -36,7 +36,7 @@ def with_pictures(markdown: str, picture: Callable[[str], str], *, links: bool) 
 def to_text(markdown: str) -> str:
     """For a terminal: no emphasis marks, and mathematics in Unicode."""
     blocks = []
-    for token in _parser("tex").parse(markdown):
+    for token in _parser("tex").parse(_described(markdown)):
         if token.children:
             blocks.append("".join(map(_inline_text, token.children)))
         elif token.type.startswith("math"):
@@ -49,6 +49,11 @@ def to_text(markdown: str) -> str:
 def maths_to_text(text: str) -> str:
     """Plain text with its `$...$` mathematics in Unicode, and all else as it is."""
     return re.sub(r"\$(?! )([^$\n]+)(?<! )\$(?!\d)", lambda found: _unicode_maths(found[1]), text)
+
+
+def _described(markdown: str) -> str:
+    """Away from its cell, an attached picture leaves its alternative text."""
+    return re.sub(r"(?m)^!\[(.*)\]\(attachment:[^\s)]+\)$", r"(\1)", markdown)
 
 
 @functools.cache

@@ -28,7 +28,8 @@ def graded_cell(name, source, kind="code", **marks):
 
 
 def test_a_private_exercise_and_question(tmp_path):
-    guide = GUIDE.read_text(encoding="utf-8")
+    # test_diagrams.py follows that section.
+    guide = re.sub(r"(?s)## Diagrams\n.*?\n## ", "## ", GUIDE.read_text(encoding="utf-8"))
     answer, check, *files, question, key, steps = re.findall(
         r"(?s)```(?:python|markdown)\n(.*?)```", guide
     )

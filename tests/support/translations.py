@@ -5,6 +5,7 @@ KEPT = {
     "mathematics": r"\$\$.+?\$\$|\$[^$\n]+\$",
     "placeholders": r"\{[a-z_]+(?:[:!][^{}]*)?\}",
     "tags": r"</?(?:details|summary)>",
+    "pictures": r"\]\(attachment:[^)]*\)",
     "option numbers": r"(?m)^\d\. ",
 }
 

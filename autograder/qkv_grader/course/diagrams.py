@@ -1,6 +1,7 @@
 """The pictures that `qkv build` has drawn: in a notebook, and kept for its translations."""
 
 import base64
+import contextlib
 import json
 import re
 from collections.abc import Mapping
@@ -8,14 +9,13 @@ from typing import Any
 
 from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Cell, text_of
-from qkv_grader.errors import UserError
 
 # JPEGs in base64, by the name of their attachment.
 Drawn = Mapping[str, str]
 
 JPEG = "image/jpeg"
 DIGEST_KEY = "qkv-diagram "
-REFERENCE = re.compile(r"!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]\(attachment:(?P<name>\w+\.jpg)\)")
+REFERENCE = re.compile(r"!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]\(attachment:(?P<name>\w+\.\w+)\)")
 DRAWN_VERSION = 1
 
 
@@ -25,10 +25,10 @@ def drawn_file(language: str) -> str:
 
 def drawn_in(lesson: Lesson, language: str) -> Drawn:
     for path in lesson.files(drawn_file(language))[-1:]:
-        try:
-            return dict(json.loads(path.read_bytes())["pictures"])
-        except (ValueError, LookupError, TypeError):
-            raise UserError(f"{path} is damaged. Delete it, and run `qkv build`.") from None
+        # Grading translates too, and must not stop for a picture. `qkv build` makes them again.
+        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
+            pictures = json.loads(path.read_bytes())["pictures"]
+            return {name: picture for name, picture in pictures.items() if digest_in(picture)}
     return {}
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from qkv.language import KIT_FILE, tr, use_language
 from qkv_grader.course import Course, editions
+from qkv_grader.course.source import text_of
 from qkv_grader.publish.build import supporting_files
+from qkv_grader.publish.diagrams.drawing import with_current_diagrams
 from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import kit_zip, repeatable_zip
 from qkv_grader.publish.release import release_text
@@ -31,13 +33,16 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
     assignments = list(map(course.assignment, ids or course.assignment_ids))
     for assignment in assignments:
         editions.remember_earlier(assignment)
-        folder, notebook = f"{FOLDER}/{assignment.id}", release_text(assignment)
+        folder = f"{FOLDER}/{assignment.id}"
+        notebook = release_text(with_current_diagrams(assignment, course.config.language))
         for name in supporting_files(course, assignment.id):
             files[f"{folder}/{name.as_posix()}"] = (assignment.path.parent / name).read_bytes()
         files[f"{folder}/{assignment.id}.ipynb"] = notebook.encode()
         frozen = examples_for(course, assignment.id)
         files[f"{folder}/{KIT_FILE}"] = kit_zip(frozen, course.config.language, assignment.lesson)
-        further |= {f"{line}\n": None for word, line in FURTHER.items() if word in notebook}
+        # Not the whole file, in whose pictures any short word may turn up.
+        text = "\n".join(map(text_of, assignment.notebook["cells"]))
+        further |= {f"{line}\n": None for word, line in FURTHER.items() if word in text}
     files[f"{FOLDER}/requirements.txt"] = (REQUIREMENTS + "".join(further)).encode()
     use_language(course.config.language)
     try:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 
+from qkv_grader.course.diagrams import drawn_file
 from qkv_grader.gradebook.records import Record
 from qkv_grader.terminal import labelled
 from qkv_grader.upgrade.merging import Choice
@@ -48,7 +49,8 @@ def _verb(difference: Difference) -> str:
 
 
 def _changed_lines(difference: Difference) -> Iterator[str]:
-    if difference.ours is None or difference.package is None or difference.name.endswith(".po"):
+    is_for_reading = not difference.name.endswith((".po", drawn_file("")))
+    if difference.ours is None or difference.package is None or not is_for_reading:
         return
     diff = difflib.unified_diff(difference.ours.split("\n"), difference.package.split("\n"), n=1)
     lines = [re.sub(r"^@@ -(\d+).*", r"At line \1:", one.rstrip()) for one in list(diff)[2:]]

@@ -73,6 +73,9 @@ def matrix(
             raise ValueError(f"The matrix {name} needs {rows} rows of {columns} values.")
     if len(row_labels) not in (0, rows) or len(column_labels) not in (0, columns):
         raise ValueError(f"The matrix {name} needs a label for each row or column, or for none.")
+    listed = [at for chosen in (lit, masked) if not callable(chosen) for at in chosen]
+    _require_within("row", rows, [*lit_rows, *split_rows, *(i for i, _ in listed)])
+    _require_within("column", columns, [*lit_columns, *split_columns, *(j for _, j in listed)])
     cells = list(product(range(rows), range(columns)))
     texts = {} if values is None else {(i, j): label(number(values[i][j]), SMALL) for i, j in cells}
     lefts, tops = ([label(one, SMALL) for one in side] for side in (row_labels, column_labels))
@@ -116,6 +119,12 @@ def matrix(
     whole.caption(name, "top", LARGE if name.startswith("$") else NORMAL, ink(role))
     whole.caption(shape, "bottom", SMALL + 1, MUTED)
     return whole
+
+
+def _require_within(axis: str, count: int, indices: Collection[int]) -> None:
+    for index in indices:
+        if index not in range(count):
+            raise ValueError(f"The matrix has no {axis} {index}. They run from 0 to {count - 1}.")
 
 
 def _is_among(chosen: CellTest | Collection[tuple[int, int]], row: int, column: int) -> bool:

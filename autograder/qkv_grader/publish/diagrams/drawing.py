@@ -4,7 +4,7 @@ import base64
 import contextlib
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from qkv.language import LANGUAGES, translations_in
@@ -18,6 +18,7 @@ from qkv_grader.course.diagrams import (
     digest_in,
     drawn_file,
     drawn_in,
+    shown_in,
     with_diagrams,
 )
 from qkv_grader.course.lesson import DIAGRAMS_FILE, Lesson
@@ -87,20 +88,31 @@ def languages_of(lesson: Lesson) -> list[str]:
     return [LANGUAGES[0], *(one for one in LANGUAGES[1:] if lesson.prose_translations(one))]
 
 
+def with_current_diagrams(assignment: Assignment, language: str) -> Assignment:
+    """`language` is the notebook's."""
+    lesson, cells = assignment.lesson, assignment.notebook["cells"]
+    shown = {name for cell in cells for name in shown_in(cell)}
+    earlier = _held(assignment), drawn_in(lesson, language)
+    drawings = [one for one in drawings_of(lesson, language) if one.name in shown]
+    drawn = {one.name: one.current(*earlier) for one in drawings}
+    return replace(assignment, notebook=with_diagrams(assignment.notebook, drawn))
+
+
 def redrawn(assignment: Assignment, language: str) -> dict[Path, bytes]:
-    """The files whose pictures are stale, as they should be. `language` is the notebook's."""
-    lesson, notebook, files = assignment.lesson, assignment.notebook, {}
-    held = {name: one for cell in notebook["cells"] for name, one in attached(cell).items()}
-    kept = {other: drawn_in(lesson, other) for other in languages_of(lesson)[1:]}
-
-    def current(wanted: str, *earlier: Drawn) -> Drawn:
-        return {one.name: one.current(*earlier) for one in drawings_of(lesson, wanted)}
-
-    shown = current(language, held, *kept.values())
-    if (renewed := with_diagrams(notebook, shown)) != notebook:
-        files[assignment.path] = as_json(renewed)
-    for other, before in kept.items():
-        if lesson.folder.is_dir() and (now := current(other, before, shown)) != before:
-            stored = {"version": DRAWN_VERSION, "pictures": now}
+    """The files whose pictures are stale, as they should be."""
+    lesson, files = assignment.lesson, {}
+    current = with_current_diagrams(assignment, language)
+    if current.notebook != assignment.notebook:
+        files[assignment.path] = as_json(current.notebook)
+    for other in languages_of(lesson)[1:] if lesson.folder.is_dir() else ():
+        earlier = drawn_in(lesson, other), _held(current)
+        drawn = {one.name: one.current(*earlier) for one in drawings_of(lesson, other)}
+        if drawn != earlier[0]:
+            stored = {"version": DRAWN_VERSION, "pictures": drawn}
             files[lesson.folder / drawn_file(other)] = as_json(stored)
     return files
+
+
+def _held(assignment: Assignment) -> Drawn:
+    cells = assignment.notebook["cells"]
+    return {name: picture for cell in cells for name, picture in attached(cell).items()}
