@@ -57,8 +57,8 @@ function render({ model, el }) {
   let tokens, matrices, followed, markFollowed;
 
   const input = element("input", { type: "text", name: "text", value: content.reading.text, autocomplete: "off" });
-  const form = element("form", { className: "qkv-row" }, element("label", {}, words.sentence, input));
-  form.append(element("button", {}, words.show));
+  const form = element("div", { className: "qkv-row" }, element("label", {}, words.sentence, input));
+  form.append(element("button", { onclick: send }, words.show));
   const status = element("p", { className: "qkv-notice", role: "status" });
   const map = headMap(content, (at) => {
     chosen = at;
@@ -108,10 +108,14 @@ function render({ model, el }) {
     drawHead();
   }
 
-  form.onsubmit = (event) => {
-    event.preventDefault();
+  function send() {
     status.textContent = words.waiting;
     model.send({ text: input.value });
+  }
+
+  // JupyterLab cancels the Enter that would submit a form. In an input method, Enter ends a word.
+  input.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.isComposing && !isForNotebook(event)) send();
   };
   model.on("msg:custom", drawReading);
   drawReading(content.reading);
