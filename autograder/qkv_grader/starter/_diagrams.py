@@ -18,7 +18,7 @@ from qkv_grader.authoring.diagrams import (
 def unit_rows() -> Picture:
     X = matrix(3, 2, "$X$", r"$n \times d$", values=[[3, 4], [0, 2], [-4, 3]], lit_rows=[0])
     lengths = matrix(3, 1, "lengths", r"$n \times 1$", values=[[5], [2], [5]], lit_rows=[0])
-    units = [[0.6, 0.8], [0, 1], [-0.8, 0.6]]
+    units = [[0.6, 0.8], [0.0, 1.0], [-0.8, 0.6]]
     result = matrix(3, 2, "result", r"$n \times d$", "purple", values=units, lit_rows=[0])
     circle = plane(
         vector(53.13, "$(0.6, 0.8)$", "purple"),

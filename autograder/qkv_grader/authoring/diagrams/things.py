@@ -171,6 +171,7 @@ def bars(
 def number(value: float | str) -> str:
     if isinstance(value, str):
         return value
+    # Adding 0 turns -0.0 into 0.0.
     return verbatim(f"{round(value, 2) + 0:g}".replace("-", "−").replace("inf", "∞"))
 
 

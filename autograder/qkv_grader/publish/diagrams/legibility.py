@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+import numpy as np
 from matplotlib.path import Path as Outline
 from matplotlib.transforms import Bbox
 
@@ -29,5 +30,7 @@ def flaws_of(picture: Picture) -> Iterator[str]:
 
 
 def _inked(label: Label) -> Rect:
-    drawn = [line.vertices[line.codes != Outline.CLOSEPOLY] for line in letters_of(label)]
+    drawn = [
+        np.asarray(line.vertices)[line.codes != Outline.CLOSEPOLY] for line in letters_of(label)
+    ]
     return around(Rect(*points.min(axis=0), *points.max(axis=0)) for points in drawn)

@@ -60,7 +60,7 @@ def letters_of(label: Label) -> Iterator[Outline]:
         path, width = typeset(line)
         x = label.rect.centre[0] - width * label.size / 2
         baseline = label.rect.top + label.size * (LINE_HEIGHT * (index + 0.5) + 0.34)
-        if len(path.vertices):
+        if len(path):
             yield path.transformed(Affine2D().scale(label.size, -label.size).translate(x, baseline))
 
 
