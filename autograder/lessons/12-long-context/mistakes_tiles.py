@@ -118,7 +118,7 @@ tiling.wrong(
 tiling.wrong(
     "diagonal-tile-not-masked",
     "Within a tile on the diagonal, a query sees the keys after it.",
-    "Skipping the tiles of the future is not enough. A tile that the diagonal crosses needs a mask.",
+    "Skipping the later tiles is not enough. A tile that the diagonal crosses needs a mask.",
     whole_tiles_or_none={ALLOWED: "column <= query_at[rows][-1]"},
 )
 tiling.wrong(
