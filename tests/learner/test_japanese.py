@@ -28,12 +28,13 @@ from qkv_grader.places import PACKAGE
 from qkv_grader.publish.translations import wanted
 from support.learner import COURSE, FIRST, NO_SHIFT, notebook_in, qkv, results_of, type_into
 from support.notebooks import solved, to_bytes, without_metadata
-from support.translations import mismatch
+from support.translations import glossary, mismatch, off_glossary
 
 LESSON = COURSE.assignment(FIRST)
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 SOURCE_ROOT = PACKAGE.parent
 PO_FILES = sorted(path.relative_to(SOURCE_ROOT).as_posix() for path in SOURCE_ROOT.rglob("ja*.po"))
+TERMS = glossary()
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +70,33 @@ def test_the_translation_is_complete_current_and_faithful(english, name):
         if "**" in japanese and to_text(japanese).count("**") > to_text(text).count("**"):
             faults.append(("CommonMark shows this bold as **", japanese))
     assert faults == [], "Run `make translations`, then edit that file."
+
+
+@pytest.mark.parametrize("name", PO_FILES)
+def test_the_translation_keeps_to_the_glossary(name):
+    entries = translations_in([SOURCE_ROOT / name]).items()
+    faults = [(advice, text) for en, text in entries for advice in off_glossary(en, text, TERMS)]
+    assert faults == [], "See docs/glossary.md."
+
+
+def test_the_readme_keeps_to_the_glossary():
+    readme = (SOURCE_ROOT.parent / "README.ja.md").read_text(encoding="utf-8")
+    assert list(off_glossary(None, readme, TERMS)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "japanese", "advice"),
+    [
+        ("The width of a head.", "ヘッドの幅です。", ["次元, not 幅"]),
+        ("A window of width 4.", "幅 4 のウィンドウです。", []),
+        ("A wide head amplifies it.", "次元の大きいヘッドはそれを増幅します。", []),
+        ("Fused matrices.", "結合行列です。", ["融合, not 結合"]),
+        ("Join the heads.", "ヘッドを結合します。", []),
+        (None, "この講座", ["コース, not 講座"]),
+    ],
+)
+def test_the_glossary_minds_a_words_sense(text, japanese, advice):
+    assert list(off_glossary(text, japanese, TERMS)) == advice
 
 
 @pytest.mark.parametrize("lesson", COURSE.assignments(), ids=COURSE.assignment_ids)

@@ -6,8 +6,14 @@ from typing import Any
 from qkv.language import tr
 from qkv.widgets.base import asset, show_widget
 
-_USUAL = {"d_k": 16, "scaled": True, "causal": False, "projections": "separate", "head": 0}
-_USUAL |= {"token": 2}
+_USUAL = {
+    "d_k": 16,
+    "scaled": True,
+    "causal": False,
+    "projections": "separate",
+    "head": 0,
+    "token": 3,
+}
 
 # Where the explorer starts, and the setting that the static picture sets beside it.
 # stills.json holds the numbers of each, as explorer.js computes them.

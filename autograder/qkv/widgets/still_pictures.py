@@ -14,6 +14,8 @@ from qkv.language import tr
 from qkv.plots import figure
 
 Still = Mapping[str, Any]
+# After a step's title. Only the start of a row of X is shown.
+_MARKS = {"row": " …", "query": " (Q)", "keys": " (K)", "values": " (V)"}
 
 
 def settings_picture(stills: Sequence[Still], titles: Sequence[str], words: Still) -> str:
@@ -51,12 +53,12 @@ def token_picture(still: Still, token: int, words: Still) -> str:
     for number, (axes, (name, matrix, colour)) in enumerate(zip(panels, steps, strict=True), 1):
         shades = LinearSegmentedColormap.from_list(name, ["white", colour])
         axes.imshow(abs(matrix), cmap=shades, vmin=0, vmax=1.5 * np.nanmax(abs(matrix)))
-        axes.set_title(f"{number}. {words[name]}", size=10)
+        axes.set_title(f"{number}. {words[name]}{_MARKS.get(name, '')}", size=10)
         axes.set(xticks=[], yticks=range(len(matrix)), aspect="auto", frame_on=False)
         axes.tick_params(length=0, labelleft=number == 1)
         for (row, column), value in np.ndenumerate(matrix):
             if not np.isnan(value):
-                axes.text(column, row, f"{value:.2f}", ha="center", va="center", size=9)
+                axes.text(column, row, f"{value:z.2f}", ha="center", va="center", size=9)
     panels[0].set_ylabel(tr("token"))
     return _png(whole)
 

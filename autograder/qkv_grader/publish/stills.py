@@ -27,7 +27,7 @@ def stills(page: Any) -> dict[str, Any]:
         # Of the long rows of X, the picture has room for as many entries as a query has.
         result["tokens"] = [row[: len(result["queries"][0])] for row in result["tokens"]]
         names = result if view == "token" else ("scores", "weights")
-        return {name: np.round(result[name], 3).tolist() for name in names}
+        return {name: np.round(result[name], 5).tolist() for name in names}
 
     views = {name: [shown(name, r) for r in compute(page, some)] for name, some in VIEWS.items()}
     return {"generated": "By `make stills`. Do not edit.", "version": 1, "views": views}
