@@ -1,6 +1,7 @@
 """The references of 05-multi-head, and the figures and claims of its lesson."""
 
 import math
+import statistics
 from types import SimpleNamespace
 
 import pytest
@@ -8,11 +9,23 @@ import torch
 from torch.testing import assert_close
 
 from qkv_grader.course import stock_course
+from qkv_grader.course.source import text_of
+
+PREVIOUS, CAT = [0, 0, 1, 2, 3, 4, 5], [0, 1, 1, 1, 1, 1, 1]
 
 
 @pytest.fixture(scope="module")
 def ref():
     return SimpleNamespace(**stock_course().assignment("05-multi-head").reference())
+
+
+@pytest.fixture(scope="module")
+def demo(ref):
+    """The functions of the demonstration in which heads learn their jobs."""
+    cells = stock_course().assignment("05-multi-head").notebook["cells"]
+    names = vars(ref) | {"ready": lambda *_: False}
+    exec(next(text_of(cell) for cell in cells if cell["id"] == "demo_learned_jobs"), names)
+    return SimpleNamespace(**names)
 
 
 def draw(*shapes):
@@ -117,10 +130,34 @@ def test_parameter_counts(ref):
 
 def test_the_two_heads_that_are_set_by_hand(ref):
     eye = torch.eye(7)
-    previous, cat = eye[[0, 0, 1, 2, 3, 4, 5]], eye[[0, 1, 1, 1, 1, 1, 1]]
+    previous, cat = eye[PREVIOUS], eye[CAT]
     asks, markers = 20 * torch.cat([previous, cat], dim=1), torch.cat([eye, eye], dim=1)
     output = ref.multi_head_attention(eye[None], asks, markers, markers, torch.cat([eye, -eye]), 2)
     assert_close(output[0], previous - cat, atol=0.005, rtol=0)
+
+
+def test_the_output_is_a_sum_over_heads(ref):
+    X, *projections, W_o = uneven_layer()
+    terms = [
+        ref.multi_head_attention(X, *(ref.head_weights(W, 3, h) for W in projections), block, 1)
+        for h, block in enumerate(W_o.chunk(3))
+    ]
+    assert_close(sum(terms), ref.multi_head_attention(X, *projections, W_o, 3))
+
+
+@pytest.mark.parametrize(("seed", "jobs"), [(0, [CAT, PREVIOUS]), (5, [PREVIOUS, CAT])])
+def test_two_heads_learn_two_jobs_and_the_seed_says_which(demo, seed, jobs):
+    errors, matrices, X = demo.learn_jobs(2, seed)
+    maps = torch.stack(demo.two_maps(matrices, X))
+    assert max(errors[-20:]) < 0.01
+    assert_close(maps.sum(-1), torch.ones(2, 7))
+    assert maps.argmax(-1).tolist() == jobs
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_one_head_with_as_many_parameters_stalls(demo, seed):
+    errors, _, _ = demo.learn_jobs(1, seed)
+    assert statistics.mean(errors[-100:]) == pytest.approx(0.36, abs=0.015)
 
 
 def test_zeroing_the_weights_in_place_breaks_the_backward_pass():

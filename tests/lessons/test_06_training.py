@@ -10,7 +10,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from qkv.drivers.modules import HEAD_MATRICES, draw_weights, load_weights
+from qkv.drivers.modules import draw_weights, load_weights
 from qkv_grader.course import stock_course
 
 NOTEBOOK = Path(__file__).parents[2] / "source/06-training/06-training.ipynb"
@@ -29,14 +29,19 @@ def lesson():
 
 
 @pytest.fixture(scope="module")
-def runs(lesson):
+def train(lesson):
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
-    try:
-        runs = {variant: lesson["train"](variant) for variant in HEAD_MATRICES}
-        return runs | {"none_masked": lesson["train"]("none", block_self=True)}
-    finally:
-        torch.set_num_threads(threads)
+    yield lesson["train"]
+    torch.set_num_threads(threads)
+
+
+@pytest.fixture(scope="module")
+def runs(train):
+    # These two reach 1.0 long before step 600.
+    solved = {variant: train(variant, steps=300) for variant in ("separate", "shared_kv")}
+    symmetric = {variant: train(variant) for variant in ("tied", "none")}
+    return solved | symmetric | {"none_masked": train("none", block_self=True)}
 
 
 def test_targets_match_the_worked_example_and_a_loop(lesson):
@@ -122,6 +127,35 @@ def test_without_projections_tokens_attend_to_themselves(lesson, runs):
 def test_how_many_tokens_prefer_their_predecessor(lesson, runs, name, right):
     chosen = lesson["sorted_map"](runs[name]["model"]).argmax(-1)
     assert (chosen == torch.arange(8).roll(1)).sum() == right
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_without_projections_the_softmax_starts_saturated(lesson, seed):
+    model = lesson["new_model"]("none", seed=seed)
+    tokens, payloads, _ = lesson["make_sequences"](400, seed=200)
+    X = model.token_embedding(tokens) + model.payload_embedding(payloads)
+    assert X.square().sum(-1).mean().item() / math.sqrt(32) == pytest.approx(11, abs=1.5)
+    assert lesson["sorted_map"](model).diagonal().mean() > 0.9
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_from_halved_embeddings_no_projection_is_needed_for_seven_tokens(train, seed):
+    run = train("none", steps=400, seed=seed, embedding_std=0.5)
+    assert run["accuracies"][-1] == pytest.approx(CEILING, abs=0.01)
+
+
+def test_much_smaller_embeddings_do_worse(train):
+    run = train("none", steps=400, embedding_std=0.1)
+    assert run["accuracies"][-1] == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize(("seed", "stuck"), [(0, 0), (1, 1), (2, 0)])
+def test_without_the_wrap_around_tied_matrices_can_follow_every_pointer(lesson, train, seed, stuck):
+    run = train("tied", steps=100, wrap=False, seed=seed)
+    assert run["accuracies"][-1] == pytest.approx(CEILING if stuck else 1, abs=0.004)
+    chosen = lesson["sorted_map"](run["model"]).argmax(-1)
+    wrong = (chosen != torch.tensor([0, 0, 1, 2, 3, 4, 5, 6])).nonzero().flatten()
+    assert len(wrong) == stuck and torch.equal(chosen[wrong], wrong)
 
 
 def test_no_order_of_symmetric_scores_serves_more_than_seven_tokens():

@@ -9,6 +9,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from torch.testing import assert_close
 
 from qkv_grader.course import stock_course
+from qkv_grader.course.source import text_of
 
 CAUSAL = torch.ones(8, 8, dtype=torch.bool).tril()
 
@@ -51,6 +52,18 @@ def test_grouped_attention_agrees_with_torch(ref, n_kv_heads):
     heads = scaled_dot_product_attention(Q, K, V, is_causal=True, enable_gqa=True)
     assert_close(output, ref.concat_heads(heads) @ weights["W_o"])
     assert_close(cache, (K, V))
+
+
+def test_the_demonstrations_show_a_fixed_past_and_agree_with_torchs_layer(ref, capsys):
+    cells = stock_course().assignment("07-kv-cache").notebook["cells"]
+    sources = {cell["id"]: text_of(cell) for cell in cells}
+    names = vars(ref) | {"ready": lambda *_: True, "tr": str}
+    exec(sources["demo_yardstick"], names)
+    _, unmasked, causal = capsys.readouterr().out.splitlines()
+    assert float(unmasked.split()[-1]) > 0.1 and float(causal.split()[-1]) == 0
+    exec(sources["demo_agree"], names | {"partial": partial})
+    *gaps, unchanged = (line.split()[-1] for line in capsys.readouterr().out.splitlines())
+    assert max(map(float, gaps)) < 1e-13 and unchanged == "True"
 
 
 def test_neighbouring_heads_share(ref):
