@@ -106,7 +106,7 @@ tiling.wrong(
     "triangle-in-every-tile",
     "Every tile gets the same triangular mask, wherever it lies.",
     "Compare positions in the whole text, not in the tile. A tile below the diagonal is wholly "
-    "allowed, and one above it wholly blocked.",
+    "allowed, and one above it wholly masked.",
     local_positions={ALLOWED: "np.tri(*S.shape, dtype=bool)"},
 )
 tiling.wrong(

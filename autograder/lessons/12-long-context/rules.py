@@ -186,16 +186,6 @@ class TestTiledAttention:
         compare(call(*head(rng, 9, 9, 4, 4), 3), call(*single, 2))
 
     @rule(
-        "On 500 tokens in tiles of 50, it gives that result with less than 2 MB in use at once.",
-        weight=3,
-        essential=True,
-        examples=[call(LONG_TEXT, LONG_TILE, 0).using(on_long_text)],
-        cause=LONG_CALL,
-    )
-    def test_memory(self, compare: Compare, rng: Rng) -> None:
-        compare(call(LONG_TEXT, LONG_TILE, int(rng.integers(1, 2**31))).using(on_long_text))
-
-    @rule(
         "n_q may differ from n_k, and d_v from d_k.",
         examples=[call(*head(None, 2, 4, 3, 1), 2), call(*head(None, 4, 2, 2, 3), 2)],
     )
@@ -231,19 +221,30 @@ class TestTiledAttention:
         compare(call(*head(rng, 5, 7), 3, causal=True), call(*head(rng, 1, 4), 2, causal=True))
 
     @rule(
-        "The memory budget also holds with causal=True.",
-        examples=[call(LONG_TEXT, LONG_TILE).using(on_long_causal_text)],
-    )
-    def test_causal_memory(self, compare: Compare) -> None:
-        compare(call(LONG_TEXT, LONG_TILE).using(on_long_causal_text))
-
-    @rule(
         "Scores may lie anywhere from -1e6 to 1e6.",
         examples=[far_from_zero(None, 1000)],
         cause=LARGE_SCORES,
     )
     def test_large_scores(self, compare: Compare, rng: Rng) -> None:
         compare(far_from_zero(rng, 9e5))
+
+    # These two are the dearest calls, so a search for a mend should come to them last.
+    @rule(
+        "On 500 tokens in tiles of 50, it gives that result with less than 2 MB in use at once.",
+        weight=3,
+        essential=True,
+        examples=[call(LONG_TEXT, LONG_TILE, 0).using(on_long_text)],
+        cause=LONG_CALL,
+    )
+    def test_memory(self, compare: Compare, rng: Rng) -> None:
+        compare(call(LONG_TEXT, LONG_TILE, int(rng.integers(1, 2**31))).using(on_long_text))
+
+    @rule(
+        "The memory budget also holds with causal=True.",
+        examples=[call(LONG_TEXT, LONG_TILE).using(on_long_causal_text)],
+    )
+    def test_causal_memory(self, compare: Compare) -> None:
+        compare(call(LONG_TEXT, LONG_TILE).using(on_long_causal_text))
 
 
 @exercise("window_mask")
