@@ -69,6 +69,20 @@ def use_the_keyboard(page, notebook, name, path):
     expect(focused).to_have_count(0)
 
 
+def browse_heads(page, notebook):
+    """What is typed goes to the kernel, and is no command to the notebook."""
+    code = "from qkv import gpt2\nwidgets.heads(gpt2.load())"
+    heads = notebook.run("softmax", code, key="Shift+Enter").locator(".qkv-heads")
+    expect(heads).to_be_visible()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("add 1 box\n")
+    expect(heads.locator("bdi")).to_have_text(["add", "1", "box"])
+    for key in ("Tab", "Tab", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(heads.locator(".qkv-chosen")).to_contain_text("layer 1, head 0")
+
+
 def reopen(page, path):
     """With a new kernel, as on the next day."""
     page.evaluate(
@@ -131,6 +145,7 @@ def test_in_a_workspace(workspace, tmp_path):
         notebook = open_lesson(page, address)
         notebook.run("setup")
         stop_a_check(page, notebook, path.parent)
+        browse_heads(page, notebook)
         notebook.run("demo_explorer")
         use_the_keyboard(page, notebook, "demo_quiz_player", path)
 
@@ -147,6 +162,7 @@ def test_in_a_workspace(workspace, tmp_path):
         assert "Run this cell" in player.inner_text()
         expect(explorer.locator("img:visible")).to_have_count(1)
         assert "Error" not in player.inner_text() + explorer.inner_text()
+        expect(notebook.cell("softmax").locator("img:visible")).to_have_count(1)
 
 
 def trust(path, home):

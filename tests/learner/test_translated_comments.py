@@ -71,6 +71,8 @@ def test_a_stubs_comment_is_translated_alike_in_the_source_and_the_release():
     assert "    # 軸に注意。\n    # YOUR CODE HERE\n" in stub
     in_japanese = with_notebook(source, translated(source.notebook))
     assert nb.source_of(nb.blank(in_japanese), "softmax") == stub
+    unanswered = read(nb.blank(in_japanese), source)
+    assert (unanswered.attempts, unanswered.repairs) == ({}, [])
 
 
 @pytest.mark.parametrize("lesson", COURSE.assignments(), ids=COURSE.assignment_ids)

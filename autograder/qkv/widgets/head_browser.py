@@ -31,7 +31,7 @@ def heads(model: "Gpt2 | None", text: str = SENTENCE, layer: int = 0, head: int 
     stand_in = {"text/plain": reading.get("problem") or _words()["chosen"].format(**start)}
     if "problem" not in reading:
         ids = model.encode(reading["text"])
-        weights = model.attention_weights(ids)[start["layer"], start["head"]]
+        weights = model.attention_weights(ids)[start["layer"], start["head"]].numpy()
         stand_in["image/png"] = head_picture(weights, model.labels(ids), stand_in["text/plain"])
     content = {"layers": len(model.layers), "heads": model.n_heads, "start": start}
     content |= {"reading": reading, "words": _words()}
