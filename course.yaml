@@ -13,4 +13,5 @@ assignments:
   - id: 06-training
   - id: 07-kv-cache
   - id: 08-real-model
+  - id: 09-positions
   - id: 12-long-context
