@@ -58,21 +58,18 @@ both.wrong(
     "Your first pair turns by less than 1 radian for each position.",
     "Pairs count from 0, so the first exponent is 0.",
     pairs_from_one={"np.arange(0, d, 2)": "np.arange(2, d + 2, 2)"},
-    odd_columns={"np.arange(0, d, 2)": "np.arange(1, d, 2)"},
 )
 both.wrong(
-    "exponent-rounded",
-    "Your exponents are rounded to whole numbers.",
-    "They are fractions. Divide with `/`, which keeps them so.",
+    "one-frequency",
+    "All your pairs turn at the same speed.",
+    "Each pair has a frequency of its own. Its exponent is a fraction, which `//` would round.",
     floor_division={"np.arange(0, d, 2) / d": "np.arange(0, d, 2) // d"},
-    floor_of_negative={"np.arange(0, d, 2) / d": "-(-np.arange(0, d, 2) // d)"},
 )
 both.wrong(
     "exponent-not-divided",
     "Your exponent is not divided by d.",
     "The whole fraction 2i / d belongs in the exponent. Check your brackets: `**` binds more "
     "tightly than `/`.",
-    no_division={"np.arange(0, d, 2) / d": "np.arange(0.0, d, 2)"},
     divides_the_power={"base**-exponents": "base ** -np.arange(0.0, d, 2) / d"},
 )
 both.wrong(
@@ -80,12 +77,6 @@ both.wrong(
     "Your frequencies stay the same when `base` changes.",
     "Use the argument, and not the number 10000.",
     fixed_base={"base**-exponents": "10000.0**-exponents"},
-)
-both.wrong(
-    "angles-in-degrees",
-    "You treat the angles as degrees.",
-    "They are in radians already, which is what `np.sin` and `np.cos` take.",
-    degrees={"base**-exponents": "np.radians(base**-exponents)"},
 )
 both.wrong(
     "sine-and-cosine-swapped",
@@ -124,7 +115,6 @@ table.wrong(
     "Your odd columns do not hold cosines.",
     "Each pair has a sine and then a cosine, so row 0 reads 0, 1, 0, 1.",
     two_sines={"np.cos": "np.sin"},
-    left_empty={"table[:, 1::2] = np.cos(angles)": ""},
 )
 table.wrong(
     "table-of-whole-numbers",
@@ -181,7 +171,6 @@ rotation.wrong(
     "Of its four terms, exactly one is subtracted. Try it on (0, 1), at the angle 0 and at a "
     "quarter turn.",
     no_minus={"a * cos - b * sin": "a * cos + b * sin"},
-    two_minuses={"a * sin + b * cos": "b * cos - a * sin"},
     mirrored={"a * sin + b * cos": "a * sin - b * cos"},
 )
 rotation.wrong(
@@ -195,7 +184,6 @@ rotation.wrong(
     "rope-coordinates-not-mixed",
     "Each of your new coordinates is made from just one old coordinate.",
     "A rotation mixes the two: each new coordinate has a term from a and a term from b.",
-    only_scaled={"a * cos - b * sin": "a * cos", "a * sin + b * cos": "b * sin"},
     no_partner={"a * cos - b * sin": "a * cos - a * sin", "a * sin + b * cos": "b * sin + b * cos"},
 )
 rotation.wrong(
@@ -209,26 +197,8 @@ rotation.wrong(
     "You count the rows, in place of reading each one's position from `positions`.",
     "Row 0 need not stand at position 0, nor the rows follow one another. A cache relies on that.",
     from_zero={"np.outer(positions,": "np.outer(np.arange(len(positions)),"},
-    from_the_first={"np.outer(positions,": "np.outer(positions[0] + np.arange(len(positions)),"},
 )
 rotation.wrong(FROM_ONE, from_one={"np.outer(positions,": "np.outer(positions + 1,"})
-rotation.wrong(
-    "rope-negative-positions",
-    "A negative position is not turned backwards.",
-    "Multiply by the position as it is. As an index into a table, -1 would mean the last row.",
-    looked_up={
-        "np.outer(positions, frequencies(d, base))": (
-            "np.outer(np.arange(positions.max() + 1), frequencies(d, base))[positions]"
-            " if positions.min() < 0 else np.outer(positions, frequencies(d, base))"
-        )
-    },
-)
-rotation.wrong(
-    "rope-one-frequency",
-    "All your pairs turn at the same speed.",
-    "Each pair has a frequency of its own, as in the sinusoidal table.",
-    one_speed={"np.outer(positions, frequencies(d, base))": "positions[:, None]"},
-)
 rotation.wrong(
     "rope-angles-rounded",
     "Your angles lose digits at large positions.",

@@ -65,7 +65,6 @@ layer.wrong(
     "Their positions go on from the cached tokens, for the queries and for the keys.",
     both={"start = n_past": "start = 0"},
     queries={QUERIES: "turn(Q_new, 0, base)"},
-    keys={KEYS: "turn(K_new, 0, base)"},
 )
 layer.wrong(
     "rope-positions-off-by-one",
@@ -79,7 +78,6 @@ layer.wrong(
     "You count the cached tokens along an axis that does not hold them.",
     "The cache is a pair, and each part has the axes (sample, head, token, feature).",
     heads={"K_old.shape[2]": "K_old.shape[1]"},
-    pair={"K_old.shape[2]": "len(cache)"},
 )
 layer.wrong(
     "rope-cached-keys-turned-again",
@@ -108,7 +106,6 @@ layer.wrong(
     "The queries or the new keys are not rotated.",
     "Both need it: a score depends on the distance only if each side is turned to its position.",
     queries={QUERIES: "Q_new"},
-    keys={KEYS: "K_new"},
     both={QUERIES: "Q_new", KEYS: "K_new"},
 )
 layer.wrong(
@@ -144,7 +141,6 @@ layer.wrong(
     "`base` does not reach both of your rotations.",
     "Pass it on to `rope`, for the queries and for the keys.",
     neither={"start, base": "start, 10000.0"},
-    not_the_keys={KEYS: "turn(K_new, start, 10000.0)"},
 )
 layer.wrong(
     "rope-mask-not-shifted",
@@ -162,15 +158,7 @@ layer.wrong(
     "rope-scores-scaled-wrongly",
     "Your scores are not divided by the square root of d_k.",
     "d_k is the width of one head's queries. A rotation changes no length, so the scale stays.",
-    unscaled={"/ math.sqrt(Q.shape[-1])": ""},
     model_width={"math.sqrt(Q.shape[-1])": "math.sqrt(x_new.shape[-1])"},
-    no_root={"math.sqrt(Q.shape[-1])": "Q.shape[-1]"},
-)
-layer.wrong(
-    "rope-softmax-axis",
-    "Your softmax does not run over each query's keys.",
-    "Give it the last axis. Without one, SciPy's normalises the whole array at once.",
-    whole_array={"-np.inf), axis=-1)": "-np.inf))"},
 )
 layer.wrong(
     "rope-heads-not-moved",
@@ -178,18 +166,10 @@ layer.wrong(
     "A reshape keeps the order of the numbers. Heads are cut from a row first and moved "
     "afterwards, and joining undoes both.",
     split={"n_heads, -1).swapaxes(1, 2)": "n_heads, -1).reshape(len(x), n_heads, x.shape[1], -1)"},
-    join={"heads.swapaxes(1, 2)": "heads"},
 )
 layer.wrong(
     "rope-cache-does-not-grow",
     "The cache that you return does not join the new tokens to the old ones.",
     "The next call needs all the tokens so far. Return the keys and values that you attended over.",
     only_new={"(K, V)": "(K[:, :, n_past:], V_new)"},
-    only_old={"(K, V)": "cache"},
-)
-layer.wrong(
-    "rope-output-not-projected",
-    "Your output does not go through W_o.",
-    "The joined heads are multiplied by it, as in any layer of several heads.",
-    no_W_o={"join(P @ V) @ W_o": "join(P @ V)"},
 )

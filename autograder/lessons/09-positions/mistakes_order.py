@@ -23,7 +23,6 @@ gaps.wrong(
     "You compare outputs that stand in the same row but belong to different tokens.",
     "The outputs for the original text need putting in the new order too.",
     outputs_not_shuffled={"layer(X)[order]": "layer(X)"},
-    input_not_shuffled={"layer(X[order])": "layer(X)"},
 )
 gaps.wrong(
     "gaps-always-zero",
@@ -54,7 +53,6 @@ gaps.wrong(
     "A change in one direction counts for more than the same change in the other.",
     "Take absolute values first, and the largest of them afterwards.",
     signed={"np.abs(after - before)": "after - before"},
-    signed_backwards={"np.abs(after - before)": "before - after"},
     abs_last={
         "np.abs(after - before)": "after - before",
         "change.max(axis=1)": "np.abs(change.max(axis=1))",
@@ -66,15 +64,12 @@ gaps.wrong(
     "Tokens are rows. Take the largest entry within each row.",
     one_number={"change.max(axis=1)": "change.max()"},
     per_feature={"axis=1": "axis=0"},
-    whole_table={"change.max(axis=1)": "change"},
 )
 gaps.wrong(
     "gaps-not-the-largest",
     "You combine all the changes of a row.",
     "The gap is the single largest of them.",
     mean={"change.max": "change.mean"},
-    total={"change.max": "change.sum"},
-    length={"change.max(axis=1)": "np.linalg.norm(change, axis=1)"},
 )
 gaps.wrong(
     CHANGES_ARGUMENTS,

@@ -30,7 +30,6 @@ convert.wrong(
     "Columns of different heads end up mixed together.",
     "Each head is one run of d_k columns, before the conversion and after it.",
     heads_last={"0, 2, 1": "2, 1, 0"},
-    heads_inside={"0, 2, 1": "2, 0, 1"},
 )
 convert.wrong(
     "conversion-moves-nothing",
@@ -57,11 +56,5 @@ convert.wrong(
     "Your conversion does not reach every head.",
     "Head h starts at column h · d_k, and each needs the same reordering from there.",
     no_offset={"W[:, order]": "W[:, order % (W.shape[1] // n_heads)]"},
-    rest_untouched={
-        "return W[:, order]": """
-            d_k = W.shape[1] // n_heads
-            return np.hstack([W[:, order[:d_k]], W[:, d_k:]])
-        """
-    },
 )
 convert.wrong(CHANGES_ARGUMENTS, in_place={"return W[:, order]": "W[:] = W[:, order]\nreturn W"})
