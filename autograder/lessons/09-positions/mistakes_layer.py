@@ -67,6 +67,12 @@ layer.wrong(
     queries={QUERIES: "turn(Q_new, 0, base)"},
 )
 layer.wrong(
+    "rope-and-mask-restart",
+    "You take the new tokens for the first of the text, in the rotation and in the mask.",
+    "Their positions go on from the cached tokens, for the queries and for the keys.",
+    from_zero={"0 if K_old is None else K_old.shape[2]": "0"},
+)
+layer.wrong(
     "rope-positions-off-by-one",
     "The new tokens' positions are off by one.",
     "Three cached tokens stand at 0, 1 and 2. Where does the next one stand?",
@@ -105,7 +111,7 @@ layer.wrong(
     "rope-left-out",
     "The queries or the new keys are not rotated.",
     "Both need it: a score depends on the distance only if each side is turned to its position.",
-    queries={QUERIES: "Q_new"},
+    keys={KEYS: "K_new"},
     both={QUERIES: "Q_new", KEYS: "K_new"},
 )
 layer.wrong(
@@ -123,8 +129,13 @@ layer.wrong(
     "You rotate the tokens before you project them.",
     "The two rotations must meet in the dot product, with no matrix between them. Project first.",
     inputs={
-        QUERIES: "split(turn(x_new, start, base) @ W_q, n_heads)",
-        KEYS: "split(turn(x_new, start, base) @ W_k, n_heads)",
+        "Q_new = split(x_new @ W_q, n_heads)": """
+            turned = turn(x_new, start, base)
+            Q_new = split(turned @ W_q, n_heads)
+        """,
+        "x_new @ W_k": "turned @ W_k",
+        QUERIES: "Q_new",
+        KEYS: "K_new",
     },
 )
 layer.wrong(
