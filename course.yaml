@@ -14,4 +14,5 @@ assignments:
   - id: 07-kv-cache
   - id: 08-real-model
   - id: 09-positions
+  - id: 11-induction
   - id: 12-long-context
