@@ -150,7 +150,7 @@ def built(view: Callable[..., str], *sizes: tuple[int, int]) -> list[Call]:
 
 def hidden_sizes(rng: Rng) -> list[tuple[int, int]]:
     small, large = int(rng.integers(5, 7)), int(rng.integers(7, 10))
-    return [(small, large), (large, small), (4, 4)]
+    return [(small, large), (large, small), (5, 5)]
 
 
 @exercise("previous_token_head")
@@ -160,7 +160,7 @@ class TestPreviousTokenHead:
         weight=2,
         essential=True,
         cause=causes.LOOKS_ELSEWHERE,
-        examples=built(previous_looks, (4, 6), (9, 5), (4, 4)),
+        examples=built(previous_looks, (4, 6), (9, 5), (5, 5)),
     )
     def test_looks(self, compare: Compare, rng: Rng) -> None:
         compare(*built(previous_looks, *hidden_sizes(rng)))
@@ -190,7 +190,7 @@ class TestInductionHead:
         weight=2,
         essential=True,
         cause=causes.LOOKS_ELSEWHERE,
-        examples=built(induction_looks, (4, 6), (9, 5), (4, 4)),
+        examples=built(induction_looks, (4, 6), (9, 5), (5, 5)),
     )
     def test_looks(self, compare: Compare, rng: Rng) -> None:
         compare(*built(induction_looks, *hidden_sizes(rng)))
