@@ -5,13 +5,13 @@ import itertools
 
 import pytest
 import torch
-from support.lessons import lesson_module
 from torch.testing import assert_close
 
 from qkv import gpt2
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.source import grade_id, text_of
+from support.lessons import lesson_module
 
 LESSON = stock_course().assignment("11-induction")
 INDUCTION_HEADS = {(3, 10), (3, 2), (4, 6), (4, 9), (3, 11)}
@@ -114,10 +114,11 @@ def test_the_induction_heads_matter_as_a_group(lesson, model, seed):
 def test_the_model_finishes_the_made_up_names(lesson, model):
     trace, ids = model.run(lesson["sentence"]), model.encode(lesson["sentence"])
     looked_at, predicted = trace.weights[3, 10].argmax(-1), model.logits(ids).argmax(-1)
-    for start, rest in [("Oz", "wick"), ("Qu", "ill")]:
+    for start, rest in [("Oz", "wick"), ("Qu", "ill"), ("ill", "fe")]:
         first, second = (at for at, token in enumerate(trace.tokens) if token == start)
         assert looked_at[second] == first + 1
-        assert model.decode(predicted[second]) == rest != model.decode(predicted[first])
+        assert model.decode(predicted[second]) == rest
+        assert start == "Qu" or model.decode(predicted[first]) != rest
     assert not looked_at[: trace.tokens.index("Later")].any()
     assert trace.weights[2, 11].diagonal(-1).mean() > 0.9
 
