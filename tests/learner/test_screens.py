@@ -1,5 +1,7 @@
 """What a notebook says and does in real JupyterLab, with a handout's kit and in a workspace."""
 
+import base64
+import io
 import json
 import re
 import shutil
@@ -9,9 +11,13 @@ import time
 import nbformat
 import pytest
 from nbformat.sign import NotebookNotary
+from PIL import Image, ImageChops, ImageStat
 from playwright.sync_api import expect
 
 from qkv.language import KIT_FILE
+from qkv_grader.course.diagrams import REFERENCE, attached, shown_in
+from qkv_grader.course.source import text_of
+from qkv_grader.publish.diagrams.painting import DENSITY
 from qkv_grader.publish.handout import FOLDER, write_handout
 from support.lab import Notebook, running_lab
 from support.learner import COURSE, FIRST, RIGHT_SOFTMAX, notebook_in
@@ -138,11 +144,31 @@ def test_with_a_handouts_kit(handout, tmp_path, monkeypatch):
         assert "Error" not in explorer.inner_text()
 
 
+def see_a_diagram_in_both_themes(page):
+    """Before any cell is run, in a notebook that nobody has trusted."""
+    cell = next(filter(shown_in, LESSON.notebook["cells"]))
+    reference = REFERENCE.search(text_of(cell))
+    drawn = Image.open(io.BytesIO(base64.b64decode(attached(cell)[reference["name"]])))
+    image = page.locator(".jp-RenderedMarkdown img").first
+    expect(image).to_have_attribute("alt", reference["alt"])
+    expect(image).to_have_js_property("naturalWidth", drawn.width // DENSITY)
+    for theme in ("JupyterLab Dark", "JupyterLab Light"):
+        for item in ("Settings", "Theme", theme):
+            page.locator(".lm-MenuBar, .lm-Menu").get_by_text(item, exact=True).click()
+        expect(page.locator("body")).to_have_attribute("data-jp-theme-name", theme)
+        expect(page.locator("#jupyterlab-splash")).to_have_count(0)
+        seen = Image.open(io.BytesIO(image.screenshot())).convert("L")
+        difference = ImageChops.difference(seen, drawn.convert("L").resize(seen.size))
+        assert ImageStat.Stat(difference).mean[0] < 12
+        assert seen.getextrema()[0] < 100
+
+
 def test_in_a_workspace(workspace, tmp_path):
     path = notebook_in(workspace)
     address = path.relative_to(workspace).as_posix()
     with running_lab(workspace, tmp_path / "jupyter") as page:
         notebook = open_lesson(page, address)
+        see_a_diagram_in_both_themes(page)
         notebook.run("setup")
         stop_a_check(page, notebook, path.parent)
         browse_heads(page, notebook)
