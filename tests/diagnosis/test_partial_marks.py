@@ -4,7 +4,8 @@ import itertools
 
 import pytest
 
-from qkv_grader.engine import Engine
+from qkv_grader.engine import Engine, Job
+from qkv_grader.flags import Flag
 from support.courses import edit_config, make_course
 from support.wrong_answers import (
     BARE_RESHAPE,
@@ -65,7 +66,20 @@ def test_marks_out_of_five(engine, strict, edits, partly, strictly):
     one, other = (graded(e, "attention", spoilt("attention", *edits)) for e in (engine, strict))
     assert (one.score, other.score) == (partly, strictly)
     assert one.mistakes == other.mistakes
-    assert ("Marks:" in one.message) == (partly > strictly) and "Marks:" not in other.message
+    assert ("Marks:" in one.message) == (partly > strictly or not partly)
+    assert "Marks:" not in other.message
+
+
+def test_an_answer_that_stops_while_it_is_marked_in_part_is_flagged(engine, strict):
+    # Its code is compiled anew to see its steps.
+    leaves = "if sys._getframe().f_code is not FIRST: os._exit(0)"
+    code = spoilt("attention", {"np.sqrt(d_k)": "7", "d_k = Q": f"{leaves}\n    d_k = Q"})
+    code += "import os, sys\nFIRST = attention.__code__"
+    job = Job("03-attention", "answer.py", code.encode(), only=["attention"])
+    result = engine.grade(job).result
+    assert result.score == 0 and "no partial marks" in result.items[0].message
+    assert [flag.kind for flag in result.repairs if isinstance(flag, Flag)] == ["unsettled"]
+    assert not [flag for flag in strict.grade(job).result.repairs if isinstance(flag, Flag)]
 
 
 def test_after_a_slip_the_rules_are_those_of_the_adapted_answer(engine, strict):

@@ -1,7 +1,6 @@
 """The visible checks that a notebook calls."""
 
 import contextlib
-import functools
 import os
 import sys
 import textwrap
@@ -21,8 +20,6 @@ from qkv.host import workspace_host
 from qkv.language import tr
 from qkv.results import Item
 from qkv.running.calls import run
-from qkv.running.experiments import run_experiment
-from qkv.running.own_code import read_here
 
 # `nbgrader validate` cuts off longer lines.
 VALIDATE_WIDTH = 80
@@ -99,7 +96,7 @@ def try_examples(
     verdict = feedback.judge(evidence, lambda: exercise.suspects, feedback.locate_here)
     if verdict.evidence and inquire:
         knowledge = Knowledge(exercise.suspects, exercise.known_steps.__getitem__)
-        lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
+        lab = Lab.here(answer)
         with contextlib.suppress(OutOfTime, RecursionError), lab.for_a_while():
             return feedback.conclude(Inquiry(evidence, knowledge, lab), feedback.locate_here)
     return verdict

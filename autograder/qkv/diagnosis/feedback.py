@@ -14,7 +14,7 @@ from qkv.diagnosis.inquiry import Inquiry
 from qkv.diagnosis.matching import diagnose
 from qkv.diagnosis.probes import write_to_argument
 from qkv.diagnosis.search import find_all
-from qkv.diagnosis.trials import Evidence, Suspect, Trial
+from qkv.diagnosis.trials import Evidence, Suspect, Trial, raised_under
 from qkv.diagnosis.wording import Wording
 from qkv.language import tr
 from qkv.mistakes import Mistake
@@ -111,7 +111,7 @@ def judge(
         rule = evidence.broken[0]
         cause = diagnose(trials, suspects(), rule)
         cause = cause or (mistakes.FITS_ONLY_EXAMPLES if evidence.fits_only_examples else None)
-        raised = next((t.got.error for t in trials if t.rule == rule and not t.right), None)
+        raised = raised_under(rule, trials)
         findings.append(Finding(cause or evidence.causes.get(rule), [rule], raised))
     findings += [Finding(fault, []) for fault in side_faults(trials)]
     return _verdict(Wording(evidence, findings, locate))

@@ -14,7 +14,7 @@ from qkv.diagnosis.rewrites import find_cure
 from qkv.diagnosis.slips import Slip, find_slips
 from qkv.diagnosis.step_faults import StepFault, find_step_fault
 from qkv.diagnosis.steps import SeenStep
-from qkv.diagnosis.trials import Evidence, Trial, broken_rules, wrong_under
+from qkv.diagnosis.trials import Evidence, Trial, wrong_under, wrong_under_first_rule
 from qkv.running.forms import Form
 
 # Such as the three projections.
@@ -89,8 +89,7 @@ class Inquiry:
     def step_fault_of(self, variant: Variant) -> StepFault | None:
         """Under the first rule that it breaks."""
         trials = self.lab.trials(self.evidence.shown, variant)
-        rule = next(iter(broken_rules(trials)), "")
-        return find_step_fault(self.lab, variant, wrong_under(rule, trials))
+        return find_step_fault(self.lab, variant, wrong_under_first_rule(trials))
 
     def right_steps(self, rule: str) -> list[SeenStep]:
         """Those seen in each of this rule's wrong examples, up to the first that is faulty."""

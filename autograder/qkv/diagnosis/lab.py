@@ -1,11 +1,12 @@
 """Running an answer again, as it stands or with some of its faults put right."""
 
 import contextlib
+import functools
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,9 +14,9 @@ from qkv.diagnosis.slips import conformed
 from qkv.diagnosis.steps import step_called
 from qkv.diagnosis.trials import Trial
 from qkv.running.calls import Call, Outcome
-from qkv.running.experiments import Experiment
+from qkv.running.experiments import Experiment, run_experiment
 from qkv.running.forms import Form
-from qkv.running.own_code import OwnCode
+from qkv.running.own_code import OwnCode, read_here
 from qkv.running.tracing import Rewrite
 from qkv.running.values import TensorData, arrays_in
 
@@ -55,6 +56,11 @@ class Lab:
         self.code, self.run = code, run
         self._done: dict[tuple[Call, Variant, bool], Trial] = {}
         self._seconds_left = math.inf
+
+    @classmethod
+    def here(cls, answer: Callable[..., Any]) -> Self:
+        """For an answer in this very process."""
+        return cls(read_here(answer), functools.partial(run_experiment, answer))
 
     @contextlib.contextmanager
     def for_a_while(self) -> Iterator[None]:

@@ -11,8 +11,7 @@ from qkv.diagnosis.habits import PLAIN_REASONS
 from qkv.diagnosis.inquiry import Inquiry, Stage
 from qkv.diagnosis.matching import general_cause
 from qkv.diagnosis.rewrites import find_cure
-from qkv.diagnosis.trials import Trial, broken_rules, wrong_under
-from qkv.running.calls import Failure
+from qkv.diagnosis.trials import Trial, broken_rules, raised_under, wrong_under
 
 
 def add_the_rest(inquiry: Inquiry, stage: Stage) -> None:
@@ -33,7 +32,7 @@ def add_the_rest(inquiry: Inquiry, stage: Stage) -> None:
             if finding.mistake or not stage.variant.grafts:
                 findings.add(finding)
         # Only a new exception is sure not to be an earlier fault again.
-        elif (raised := _raised(rule, trials)) and raised.line:
+        elif (raised := raised_under(rule, trials)) and raised.line:
             mistake = mistake_behind(raised)
             if mistake and not any(one.place == raised for one in findings):
                 findings.add(Finding(mistake, [rule], raised))
@@ -69,14 +68,10 @@ def add_overlooked(inquiry: Inquiry, stage: Stage) -> None:
 
 
 def _general(inquiry: Inquiry, stage: Stage, trials: Sequence[Trial], rule: str) -> Finding:
-    finding = Finding(general_cause(trials, rule), [rule], _raised(rule, trials))
+    finding = Finding(general_cause(trials, rule), [rule], raised_under(rule, trials))
     if not finding.mistake and (public := wrong_under(rule, stage.public)):
         finding = probes.first_not_finite(inquiry.lab, stage.variant, public[0]) or finding
     if not finding.mistake and inquiry.evidence.fits_only_examples:
         finding.mistake = mistakes.FITS_ONLY_EXAMPLES
     finding.mistake = finding.mistake or inquiry.evidence.causes.get(rule)
     return finding
-
-
-def _raised(rule: str, trials: Sequence[Trial]) -> Failure | None:
-    return next((trial.got.error for trial in wrong_under(rule, trials)), None)

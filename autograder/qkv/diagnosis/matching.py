@@ -83,7 +83,7 @@ def _lacks_gradient(trial: Trial) -> bool:
     if got.keys() != expected.keys() or expected.keys() != {"output", "gradients"}:
         return False
     same_output = difference(got["output"], expected["output"], trial.case) is None
-    return same_output and any(gradient is None for gradient in parts_of(got["gradients"]))
+    return same_output and trial.lacks_a_gradient
 
 
 def _matches(trial: Trial, candidate: Any) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from qkv.diagnosis.findings import Finding
 from qkv.diagnosis.habits import HABITS, Habit, Scope
-from qkv.diagnosis.habits.extras import WRONG_VARIABLE
 from qkv.diagnosis.lab import Lab, Variant
 from qkv.diagnosis.step_faults import Familiar
 from qkv.diagnosis.trials import Trial, wrong_under
@@ -44,8 +43,7 @@ def find_mend(
     for mend in itertools.islice(_mends(lab, variant, wrong[0], HABITS), MAX_REWRITES_TRIED):
         changed = variant.plus(mend.rewrites)
         gain = _gain(lab, variant, changed, wrong, mend, is_familiar)
-        # Some other variable will often pass over a fault, and with it over code that is right.
-        if gain and mend.habit.mistake is WRONG_VARIABLE:
+        if gain and mend.habit.swaps_variables:
             gain *= all(lab.trial(trial, changed).right for trial in trials if trial.counts)
         if gain > top and lab.spares(trials, changed, mend.habit.is_a_guard):
             best, top = mend, gain
@@ -116,7 +114,7 @@ def _mends(lab: Lab, variant: Variant, trial: Trial, habits: Sequence[Habit]) ->
     code, error = lab.code, trial.got.error
     taken = {site for site, _ in variant.rewrites}
     failing = set(code.failing(error)) if error else set()
-    needs_shapes = any(habit.mistake is WRONG_VARIABLE for habit in habits)
+    needs_shapes = any(habit.swaps_variables for habit in habits)
     noted = lab.trial(trial, variant, noting=True).got.noted if needs_shapes else ()
     shapes = {getattr(code.nodes[one.site], "id", ""): one.value.shape for one in noted}
     scopes = {

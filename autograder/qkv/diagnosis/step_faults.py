@@ -11,10 +11,11 @@ from qkv import mistakes
 from qkv.diagnosis.compare import is_numeric
 from qkv.diagnosis.habits.scope import name_of
 from qkv.diagnosis.lab import Graft, Lab, Variant
+from qkv.diagnosis.likenesses import LIKENESSES, is_reordered, is_scaled, is_transposed
 from qkv.diagnosis.steps import Step, close, step_called
 from qkv.diagnosis.trials import Trial
 from qkv.mistakes import Mistake
-from qkv.running.calls import Call, Failure, Noted
+from qkv.running.calls import Failure, Noted
 from qkv.running.own_code import OwnCode
 from qkv.running.tracing import is_folded
 from qkv.running.values import arrays_in, identical
@@ -123,7 +124,7 @@ def _replaces_its_like(trial: Trial, graft: Graft, step: Step) -> bool:
     there = (one for one in trial.got.noted if (one.site, one.visit) == graft[:2])
     right = step.values[graft.name][0]
     return any(
-        _is_shaped_like(one.value, right) or _is_transposed(one.value, right, trial.case)
+        _is_shaped_like(one.value, right) or is_transposed(one.value, right, trial.case)
         for one in there
     )
 
@@ -147,7 +148,7 @@ def _fault(
         for trial in examples
     ]
     first = examples[0]
-    scaled = [_is_scaled(v, step.values[name][0], first.case) for name, v in values[0].items()]
+    scaled = [is_scaled(v, step.values[name][0], first.case) for name, v in values[0].items()]
     is_first = first.sightings.leads_up_to(step) or (bool(scaled) and all(scaled))
     # An argument passed on as it came is no attempt at a step.
     given = arrays_in([first.case.args, first.case.kwargs])
@@ -220,7 +221,7 @@ def _changes(lab: Lab, variant: Variant, trial: Trial, step: Step) -> Iterator[V
 
 
 def _graft(at: Noted, step: Step, name: str, choice: int, trial: Trial) -> Graft:
-    by_factor = _is_scaled(at.value, step.values[name][choice], trial.case)
+    by_factor = is_scaled(at.value, step.values[name][choice], trial.case)
     before = [one for one in trial.steps[: trial.steps.index(step)] if not one.optional][-1:]
     follows = "".join(one.words for one in before if trial.sightings.has(one))
     return Graft(at.site, at.visit, name, choice, by_factor, follows)
@@ -244,11 +245,11 @@ def _places(lab: Lab, trial: Trial, step: Step, name: str) -> list[Noted]:
     shaped = [one for one in made if _is_shaped_like(one.value, right)]
     if len(step.values) > 1:
         # Its own numbers in another order single out each of several values.
-        shaped = [one for one in shaped if _is_reordered(one.value, right, trial.case)] or shaped
+        shaped = [one for one in shaped if is_reordered(one.value, right, trial.case)] or shaped
     else:
         shaped += [one for one in used.values() if _is_shaped_like(one.value, right)]
     others = [one for one in made if one.value.ndim and not _is_shaped_like(one.value, right)]
-    turned = [one for one in others if _is_transposed(one.value, right, trial.case)]
+    turned = [one for one in others if is_transposed(one.value, right, trial.case)]
     is_needed = not shaped or trial.got.error
     return [*turned, *shaped][:MAX_VALUES_TRIED] + (others[-MAX_STEPS_TRIED:] if is_needed else [])
 
@@ -286,28 +287,3 @@ def _source_of_result(lab: Lab, trial: Trial) -> int | None:
 def _is_unchanged_input(trial: Trial, values: dict[str, np.ndarray]) -> bool:
     earlier = [one.value for one in trial.sightings.found.values()]
     return any(close(value, one, trial.case) for value in values.values() for one in earlier)
-
-
-def _is_scaled(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
-    if value.shape != right.shape or len(np.unique(right)) < 2 or "b" in value.dtype.kind:
-        return False
-    largest = np.where(np.isfinite(right), np.abs(right), 0).argmax()
-    with np.errstate(all="ignore"):
-        factor = value.flat[largest] / right.flat[largest]
-        return bool(np.isfinite(factor) and factor != 0) and close(value / factor, right, case)
-
-
-def _is_transposed(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
-    return value.ndim > 1 and close(value.swapaxes(-1, -2), right, case)
-
-
-def _is_reordered(value: np.ndarray, right: np.ndarray, case: Call) -> bool:
-    return close(np.sort(value, axis=None), np.sort(right, axis=None), case)
-
-
-LIKENESSES: list[tuple[Mistake, Callable[[np.ndarray, np.ndarray, Call], bool]]] = [
-    (mistakes.STEP_TRANSPOSED, _is_transposed),
-    (mistakes.STEP_REORDERED, _is_reordered),
-    (mistakes.STEP_SCALED, _is_scaled),
-    (mistakes.STEP_SHAPE, lambda value, right, case: value.size != right.size),
-]

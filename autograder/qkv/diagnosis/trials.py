@@ -10,7 +10,7 @@ import numpy as np
 from qkv.diagnosis.compare import agrees, difference, has_form
 from qkv.diagnosis.steps import Sightings, Step
 from qkv.mistakes import Mistake
-from qkv.running.calls import Call, Outcome
+from qkv.running.calls import Call, Failure, Outcome
 from qkv.running.values import arrays_in
 
 # A typo raises these too, so sharing one with a wrong solution shows nothing.
@@ -81,6 +81,11 @@ class Trial:
     @property
     def is_on_gradients(self) -> bool:
         return isinstance(self.expected.value, dict) and "gradients" in self.expected.value
+
+    @property
+    def lacks_a_gradient(self) -> bool:
+        gradients = self.got.value.get("gradients") if isinstance(self.got.value, dict) else None
+        return isinstance(gradients, list) and any(one is None for one in gradients)
 
     @property
     def has_steps(self) -> bool:
@@ -154,3 +159,13 @@ def broken_rules(trials: Sequence[Trial]) -> list[str]:
 
 def wrong_under(rule: str, trials: Sequence[Trial]) -> list[Trial]:
     return [trial for trial in trials if trial.rule == rule and not trial.right]
+
+
+def wrong_under_first_rule(trials: Sequence[Trial]) -> list[Trial]:
+    """The first that breaks."""
+    return wrong_under(next(iter(broken_rules(trials)), ""), trials)
+
+
+def raised_under(rule: str, trials: Sequence[Trial]) -> Failure | None:
+    """On the first call that breaks it."""
+    return next((trial.got.error for trial in wrong_under(rule, trials)), None)

@@ -32,6 +32,7 @@ class _ThisThread(threading.local):
 
 _watch = _Watch(())
 _thread = _ThisThread()
+_OWN_GLOBALS = globals()
 
 
 @contextlib.contextmanager
@@ -77,13 +78,16 @@ def _begin_thread(frame: FrameType, event: str, target: Any) -> None:
 
 
 def _notice(frame: FrameType, event: str, target: Any) -> None:
+    if event != "call" and event != "c_call":
+        return
     watch = _watch
     if watch.covers_torch and not _thread.torch_mode and "torch" in sys.modules:
         _ask_torch()
     # Most frames are the mode's below, and reading `f_code` runs every audit hook.
-    if event == "call" and frame.f_globals is not globals() and frame.f_code.co_name in watch.names:
-        watch.called(frame.f_globals.get("__name__"), frame.f_code.co_name)
-    elif event == "c_call" and (name := _bare_name(target.__name__)) in watch.names:
+    if event == "call":
+        if frame.f_globals is not _OWN_GLOBALS and (name := frame.f_code.co_name) in watch.names:
+            watch.called(frame.f_globals.get("__name__"), name)
+    elif (name := _bare_name(target.__name__)) in watch.names:
         owner = type(target.__self__).__mro__[-2:][0]
         watch.called(target.__module__ or owner.__module__, name)
 

@@ -19,7 +19,7 @@ from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
 from qkv_grader.engine.launch import Launcher, Stopped, StudentProcess
 from qkv_grader.engine.notebook_run import NotebookRun
-from qkv_grader.engine.obstacles import obstacle_behind
+from qkv_grader.engine.obstacles import UNSETTLED, obstacle_behind
 from qkv_grader.engine.scratch import Furnishing
 from qkv_grader.engine.statements import checked
 from qkv_grader.engine.students import Assessment, T, stopped_verdict
@@ -78,13 +78,19 @@ class ConfinedStudent:
         self._running().renew_time()
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
-        process, obstacles = self._running(), self._run.obstacles
+        return self.call_all(name, [case], shortcuts)[0]
+
+    def call_all(self, name: str, cases: Sequence[Call], shortcuts: Sequence[str]) -> list[Outcome]:
+        process, obstacles, outcomes = self._running(), self._run.obstacles, []
+        rewound = self._rewound.get(name, 0)
         with self._distrusting():
-            request = _call_request(name, case, tuple(shortcuts), self._rewound.get(name, 0))
-            reply = process.exchange(request)
-            outcome = observe(case, {"arguments": [case.args, case.kwargs]} | reply)
-            obstacles.met_by_item(name, reply["refusal"] and obstacles.read(reply["refusal"]))
-            return _checked(outcome, shortcuts)
+            process.send(_calls_request(name, tuple(cases), tuple(shortcuts), rewound))
+            for case in cases:
+                reply = process.reply()
+                outcome = observe(case, {"arguments": [case.args, case.kwargs]} | reply)
+                obstacles.met_by_item(name, reply["refusal"] and obstacles.read(reply["refusal"]))
+                outcomes.append(_checked(outcome, shortcuts))
+        return outcomes
 
     def own_code(self, name: str) -> OwnCode:
         process, rewound = self._running(), self._rewound.get(name, 0)
@@ -115,6 +121,9 @@ class ConfinedStudent:
                     self._run.obstacles.met_by_item(name, obstacle_behind(stop.cause))
                     raise
                 is_second_try = True
+
+    def note_unsettled(self, name: str) -> None:
+        self._run.obstacles.met_by_item(name, UNSETTLED)
 
     def locate(self, failure: Failure) -> str:
         statements, function = self._run.statements, failure.function
@@ -197,9 +206,11 @@ class ConfinedStudent:
 
 
 @functools.lru_cache(maxsize=512)
-def _call_request(name: str, case: Call, shortcuts: tuple[str, ...], rewound: int) -> bytes:
+def _calls_request(
+    name: str, cases: tuple[Call, ...], shortcuts: tuple[str, ...], rewound: int
+) -> bytes:
     """Every student is sent the same calls."""
-    return pack(["call", _call_arguments(name, case, shortcuts, rewound)])
+    return pack(["call", *(_call_arguments(name, case, shortcuts, rewound) for case in cases)])
 
 
 def _call_arguments(

@@ -1,10 +1,10 @@
 """One exercise's grader at work: its rules, its reference and its catalogued mistakes."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from qkv.checking.examples import Example, FrozenExercise
@@ -42,6 +42,12 @@ class Memo:
         if key not in self._known:
             self._known[key] = self._answer(case)
         return self._known[key]
+
+    def call_ahead(
+        self, cases: Iterable[Call], answer_all: Callable[[list[Call]], list[Outcome]]
+    ) -> None:
+        distinct = {_packed(case): case for case in cases}
+        self._known.update(zip(distinct, answer_all(list(distinct.values())), strict=True))
 
 
 @dataclass
@@ -91,14 +97,19 @@ class Examiner:
 
     def try_examples(self, student: Examinee) -> list[Trial]:
         student.renew_time()
-        return self._trials(self.examples, self._caller(student))
+        outcomes = self._call_all(student, [one.case for one in self.examples])
+        return list(map(Example.trial, self.examples, outcomes))
 
     def examine(
         self, student: Examinee, public: list[Trial], quiet: bool = False
     ) -> tuple[float, Verdict]:
         """The share of the points earned, and why. `quiet` shows nothing that the answer said."""
         student.renew_time()
-        share, evidence = self.assess(self._caller(student), public, quiet)
+        answer = Memo(lambda case: student.call(self.name, case, self.grader.shortcuts))
+        # A test that fails changes the order of the calls, which an answer with a state can feel.
+        if all(trial.right for trial in public):
+            answer.call_ahead((one.case for one in self.hidden), partial(self._call_all, student))
+        share, evidence = self.assess(answer, public, quiet)
         return share, feedback.judge(evidence, lambda: self.suspects, student.locate)
 
     def assess(
@@ -190,8 +201,8 @@ class Examiner:
             raise raised
         return not raised, sitting.calls
 
-    def _caller(self, student: Examinee) -> Callable[[Call], Outcome]:
-        return lambda case: student.call(self.name, case, self.grader.shortcuts)
+    def _call_all(self, student: Examinee, cases: list[Call]) -> list[Outcome]:
+        return student.call_all(self.name, cases, self.grader.shortcuts) if cases else []
 
     @staticmethod
     def _trials(examples: Sequence[Example], answer: Callable[[Call], Outcome]) -> list[Trial]:

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from collections.abc import Iterable
 from typing import IO, Any
 
 LENGTH = struct.Struct("<I")
@@ -26,7 +27,10 @@ class Frames:
         self.send_bytes(json.dumps(message).encode())
 
     def send_bytes(self, data: bytes) -> None:
-        left = memoryview(LENGTH.pack(len(data)) + data)
+        self.send_all([data])
+
+    def send_all(self, frames: Iterable[bytes]) -> None:
+        left = memoryview(b"".join(LENGTH.pack(len(data)) + data for data in frames))
         try:
             while left:
                 left = left[self.writer.write(left) :]

@@ -127,9 +127,19 @@ class StudentProcess:
 
     def exchange(self, packed: bytes, allowances: Sequence[float] = ()) -> Any:
         """Each of a cell's statements gets its own time: the limit times its allowance."""
+        self.send(packed)
+        return self.reply(allowances)
+
+    def send(self, packed: bytes) -> None:
+        """A request's name, and then one set of arguments for each reply that is wanted."""
         self.position = -1
         try:
             self._channel.send_bytes(packed)
+        except Disconnected:
+            raise Stopped(self._why_gone()) from None
+
+    def reply(self, allowances: Sequence[float] = ()) -> Any:
+        try:
             while "at" in (message := self._channel.receive()):
                 at = message["at"]
                 if type(at) is not int or not self.position < at < len(allowances):

@@ -8,10 +8,8 @@ from qkv.diagnosis.knowledge import Knowledge
 from qkv.diagnosis.known import Edits
 from qkv.diagnosis.lab import Lab, Variant
 from qkv.diagnosis.step_faults import KnownStep, find_step_fault
-from qkv.diagnosis.trials import Suspect, broken_rules, wrong_under
+from qkv.diagnosis.trials import Suspect, wrong_under_first_rule
 from qkv.running.calls import Outcome, run
-from qkv.running.experiments import run_experiment
-from qkv.running.own_code import read_here
 from qkv_grader.course.catalogue import CataloguedAnswer, together
 from qkv_grader.engine.on_demand import OnDemand, Surroundings
 from qkv_grader.errors import UserError
@@ -52,13 +50,13 @@ class Lineup:
     def _known_step(self, position: int) -> KnownStep | None:
         outcomes = self.suspects[position][1]
         trials = [one.trial(got) for one, got in zip(self._public, outcomes, strict=False)]
-        wrong = wrong_under(next(iter(broken_rules(trials)), ""), trials)
+        wrong = wrong_under_first_rule(trials)
         if not any(trial.steps for trial in wrong):
             return None
         entry = self._wrong[position]
         with self._beside_source():
             answer = entry.as_handed_in()[entry.exercise]
-            lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
+            lab = Lab.here(answer)
             fault = find_step_fault(lab, Variant(), wrong)
         if not fault or fault.examples[0].sightings.has(fault.step):
             return None

@@ -36,8 +36,6 @@ class Marker:
         self._names = [exercise.name for exercise in self.assignment.exercises]
         self._examiners: dict[str, Examiner] = {}
         self._steps = read_steps(session.course, assignment_id)
-        # Set by each call of `mark`.
-        self._is_partial = False
         # By exercise and seed.
         self.lineups: dict[tuple[str, str], Lineup] = {}
         for name in self._names:
@@ -95,7 +93,7 @@ class Marker:
         marking: str | None = None,
     ) -> list[Item]:
         """With `only`, earlier exercises are examined just where those rely on them."""
-        self._is_partial = (marking or self._session.course.config.marking) == "partial"
+        is_partial = (marking or self._session.course.config.marking) == "partial"
         absent = {name: student.missing(name) for name in self._names}
         wanted = set(self._names if only is None else only)
         wanted.update(*(student.relies_on(name) for name in list(wanted)))
@@ -123,11 +121,14 @@ class Marker:
             earlier = self._names[: self._names.index(name)]
             wrong = [other for other in student.relies_on(name) if other in faulty & {*earlier}]
             if wrong and marks[name][1].status not in ("passed", "unattempted"):
-                marks[name] = self._with_corrections(examiner, student, wrong, marks[name])
+                first = marks[name]
+                marks[name] = self._with_corrections(examiner, student, wrong, first, is_partial)
             elif only is None or name in only:
                 unreviewed.append(examiner)
         for examiner in unreviewed:
-            marks[examiner.name] = self._reviewed(examiner, student, marks[examiner.name])
+            marks[examiner.name] = self._reviewed(
+                examiner, student, marks[examiner.name], is_partial
+            )
         return [
             _item(exercise, *marks[exercise.name])
             for exercise in self.assignment.exercises
@@ -142,10 +143,16 @@ class Marker:
         return feedback.unfinished(examiner.name, trials, self._names) or trials
 
     def _with_corrections(
-        self, examiner: Examiner, student: Examinee, wrong: list[str], first: Assessment
+        self,
+        examiner: Examiner,
+        student: Examinee,
+        wrong: list[str],
+        first: Assessment,
+        is_partial: bool,
     ) -> Assessment:
         with student.corrected(wrong, self.assignment.reference_code(before=examiner.name)):
-            share, verdict = self._reviewed(examiner, student, self._again(examiner, student))
+            again = self._again(examiner, student)
+            share, verdict = self._reviewed(examiner, student, again, is_partial)
         names = ", ".join(f"`{name}`" for name in wrong)
         if verdict.status == "passed":
             text = tr(
@@ -153,7 +160,7 @@ class Marker:
                 "{names}, which is marked above."
             )
             return share, replace(verdict, message=text.format(names=names))
-        own_share, own = self._reviewed(examiner, student, first)
+        own_share, own = self._reviewed(examiner, student, first, is_partial)
         if share < own_share:
             return own_share, own
         note = tr("This was marked with a correct {names} in place of yours.").format(names=names)
@@ -162,10 +169,12 @@ class Marker:
             verdict = own
         return share, replace(verdict, message=f"{verdict.message}\n\n{note}")
 
-    def _reviewed(self, examiner: Examiner, student: Examinee, first: Assessment) -> Assessment:
+    def _reviewed(
+        self, examiner: Examiner, student: Examinee, first: Assessment, is_partial: bool
+    ) -> Assessment:
         if not first[1].evidence:
             return first
-        return review(examiner, self.lineup(examiner), student, first, self._is_partial)
+        return review(examiner, self.lineup(examiner), student, first, is_partial)
 
     def _again(self, examiner: Examiner, student: Examinee) -> Assessment:
         return self._guarded(

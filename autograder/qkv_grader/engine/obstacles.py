@@ -15,7 +15,7 @@ MAX_FLAGS = 8
 
 @dataclass(frozen=True)
 class Obstacle:
-    # One of `_causes`, or `machine`.
+    # One of `_causes`, `machine` or `unsettled`.
     kind: str
     # The student's line.
     code: str = ""
@@ -24,6 +24,7 @@ class Obstacle:
 
 
 MACHINE = Obstacle("machine")
+UNSETTLED = Obstacle("unsettled")
 
 
 def obstacle_behind(cause: Cause) -> Obstacle | None:
@@ -63,6 +64,8 @@ class Obstacles:
             # Nobody knows what a statement that the machine stopped would have done.
             if MACHINE in (*self._in_statements.values(), *self._in_calls.get(item.id, [])):
                 met.append(MACHINE)
+            elif UNSETTLED in self._in_calls.get(item.id, []):
+                met.append(UNSETTLED)
             for obstacle in dict.fromkeys(met):
                 hindered.setdefault(obstacle, []).append(item.id)
         first = sorted(hindered, key=lambda one: (one != MACHINE, one.caught))[:MAX_FLAGS]
@@ -78,6 +81,12 @@ def _flag(obstacle: Obstacle, items: list[str]) -> Flag:
         )
         theirs = tr("The grading machine failed while it ran {names}, so that mark is not final.")
         return Flag("machine", ours.format(names=names), theirs.format(names=names))
+    if obstacle == UNSETTLED:
+        ours = tr(
+            "{names} hit a limit or ended its process while its partial marks were worked out. "
+            "It has the strict mark, and may deserve more."
+        )
+        return Flag(obstacle.kind, ours.format(names=names))
     cause = _causes()[obstacle.kind]
     if obstacle.code:
         cause += " " + tr("The line is `{code}`.").format(code=obstacle.code[:60])

@@ -35,7 +35,11 @@ class PartialMarking:
         self._essential = {rule.text for rule in essential_rules(examiner.grader.rules)}
 
     def best(self, strict: float) -> Credit:
-        return max([Credit(strict), *self._credits()], key=lambda credit: credit.share)
+        best = max([Credit(strict), *self._credits()], key=lambda credit: credit.share)
+        if not best.share and any(trial.steps for trial in self._inquiry.evidence.shown):
+            text = tr("Marks: partial marks need all your steps but one to be seen to be right.")
+            return Credit(0, text)
+        return best
 
     def _credits(self) -> Iterator[Credit]:
         evidence = self._inquiry.evidence
@@ -96,9 +100,7 @@ class PartialMarking:
         step = step_called(fault.step.words, example.steps)
         if mended.is_on_gradients:
             # A value that is put in has no gradient, so only a missing one can be told.
-            own = self._lab.trial(mended, self._inquiry.in_form).got.value
-            gradients = own.get("gradients") if isinstance(own, dict) else None
-            return not isinstance(gradients, list) or all(one is not None for one in gradients)
+            return not self._lab.trial(mended, self._inquiry.in_form).lacks_a_gradient
         if step and not step.values:
             return mended.right or mended.sightings.leads_up_to(step)
         return mended.right

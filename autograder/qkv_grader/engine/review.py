@@ -8,6 +8,7 @@ from dataclasses import replace
 from qkv.diagnosis import feedback
 from qkv.diagnosis.inquiry import Inquiry
 from qkv.diagnosis.lab import Lab, OutOfTime
+from qkv.language import tr
 from qkv.running.calls import Call, Outcome
 from qkv.running.experiments import Experiment
 from qkv_grader.engine.examiner import Examiner
@@ -41,15 +42,19 @@ def review(
             student.renew_time()
         return student.experiment(name, case, experiment, shortcuts)
 
+    is_marking = is_partial and bool(evidence.broken)
     with contextlib.suppress(Stopped, OutOfTime, RecursionError):
-        is_marking = True
         code = student.attempt(name, functools.partial(student.own_code, name))
         inquiry = Inquiry(evidence, lineup.knowledge, Lab(code, experimented))
-        if is_partial and evidence.broken:
+        if is_marking:
             marking = PartialMarking(examiner, lineup, inquiry, Lab(code, watched))
             credit = student.attempt(name, functools.partial(marking.best, share))
         is_marking = False
         student.renew_time()
         with inquiry.lab.for_a_while():
             verdict = feedback.conclude(inquiry, student.locate, credit.held)
+    if is_marking:
+        student.note_unsettled(name)
+        text = tr("Marks: your code stopped when it was run again, so it has no partial marks.")
+        credit = Credit(share, text)
     return credit.share, replace(verdict, message=f"{verdict.message}\n\n{credit.reason}".strip())

@@ -28,6 +28,9 @@ class Examinee(Protocol):
 
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome: ...
 
+    def call_all(self, name: str, cases: Sequence[Call], shortcuts: Sequence[str]) -> list[Outcome]:
+        """As `call` on each in turn."""
+
     def own_code(self, name: str) -> OwnCode: ...
 
     def experiment(
@@ -36,6 +39,9 @@ class Examinee(Protocol):
 
     def attempt(self, name: str, work: Callable[[], T]) -> T:
         """Do `work`, which calls the answer. A stop that may be the machine's takes two tries."""
+
+    def note_unsettled(self, name: str) -> None:
+        """The answer stopped before its partial marks were known."""
 
     def locate(self, failure: Failure) -> str: ...
 
@@ -67,6 +73,9 @@ class LiveStudent:
     def call(self, name: str, case: Call, shortcuts: Sequence[str]) -> Outcome:
         return run(self._namespace[name], case, shortcuts)
 
+    def call_all(self, name: str, cases: Sequence[Call], shortcuts: Sequence[str]) -> list[Outcome]:
+        return [self.call(name, case, shortcuts) for case in cases]
+
     def own_code(self, name: str) -> OwnCode:
         return read_here(self._namespace[name])
 
@@ -77,6 +86,9 @@ class LiveStudent:
 
     def attempt(self, name: str, work: Callable[[], T]) -> T:
         return work()
+
+    def note_unsettled(self, name: str) -> None:
+        pass
 
     def locate(self, failure: Failure) -> str:
         return locate_here(failure)

@@ -34,6 +34,8 @@ def main() -> None:
             from qkv_grader.engine.judge import serve_jobs
 
             gc.freeze()
+            # Syntax trees and trials are many, and nearly all are freed without the collector.
+            gc.set_threshold(20_000)
             gc.enable()
             try:
                 serve_jobs(channel, launcher, Path(order["course"]), order["assignments"])

@@ -1,12 +1,9 @@
 """Whether a lesson's steps are steps of its exercises."""
 
-import functools
 from collections.abc import Iterator
 
 from qkv.checking.examples import read_exercise
 from qkv.diagnosis.lab import Lab, Variant
-from qkv.running.experiments import run_experiment
-from qkv.running.own_code import read_here
 from qkv_grader.course import Course
 from qkv_grader.course.catalogue import read_catalogue, run_as_notebook
 from qkv_grader.course.steps import read_steps
@@ -31,7 +28,7 @@ def step_complaints(course: Course, frozen: Frozen) -> Iterator[str]:
         ]
         unseen = {value for one in examples for step in one.steps for value in step.values}
         for answer in (namespace[name] for namespace in (solutions, *right) if unseen):
-            lab = Lab(read_here(answer), functools.partial(run_experiment, answer))
+            lab = Lab.here(answer)
             for one in examples:
                 unseen -= {*lab.trial(one.trial(one.expected), Variant(), True).sightings.found}
         for value in sorted(unseen):

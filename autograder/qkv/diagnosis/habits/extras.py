@@ -54,5 +54,5 @@ def _other_variable(node: ast.AST, scope: Scope) -> Iterator[str]:
 HABITS = [
     Habit(SPARE_OPERATION, _without_operation, is_a_guess=True),
     Habit(SPARE_SETTING, _without_setting, is_a_guess=True),
-    Habit(WRONG_VARIABLE, _other_variable, is_a_guess=True),
+    Habit(WRONG_VARIABLE, _other_variable, is_a_guess=True, swaps_variables=True),
 ]

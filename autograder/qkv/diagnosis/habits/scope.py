@@ -77,6 +77,9 @@ class Habit:
     is_a_reason: bool = False
     # It may be what keeps NaN out of an edge case.
     is_a_guard: bool = False
+    # It tries other variables of the same shape. One of those will often pass over a fault, and
+    # with it over code that is right, so it must mend every example.
+    swaps_variables: bool = False
 
     def fits(self, error: Failure | None) -> bool:
         if self.raises:

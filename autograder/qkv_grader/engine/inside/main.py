@@ -13,7 +13,7 @@ import psutil
 from qkv_grader.engine.inside.runtime import Runtime
 from qkv_grader.engine.inside.sandbox import Sandbox, adopt_orphans
 from qkv_grader.engine.inside.settings import Settings
-from qkv_grader.engine.inside.warm import warm_up
+from qkv_grader.engine.inside.warm import rehearse_calls, warm_up
 from qkv_grader.engine.wire import Channel, channel_on_standard_streams
 
 
@@ -21,6 +21,7 @@ def serve_forks(control: socket.socket, settings: Settings) -> NoReturn:
     """For each pair of pipes received, fork a student's process, and end it when told to."""
     adopt_orphans()
     sandbox = Sandbox(settings)
+    rehearse_calls()
     # The collector would otherwise touch, and so copy, every page in each child.
     gc.freeze()
     gc.enable()

@@ -36,13 +36,15 @@ from qkv_grader.engine.inside.sandbox import WITHOUT_SECCOMP
 from qkv_grader.engine.inside.settings import Settings
 from qkv_grader.engine.inside.stand_ins import allow_thread_pools, run_torch_uncompiled
 from qkv_grader.engine.inside.state import InterpreterState, may_patch
-from qkv_grader.engine.wire import Channel
+from qkv_grader.engine.wire import Channel, pack
 
 if TYPE_CHECKING:
     from qkv_grader.engine.inside.shell import Shell
 
 # Type hints are never evaluated, so one whose import is gone costs nothing.
 FLAGS = __future__.annotations.compiler_flag
+# Waking the grader for each reply would cost as much as the calls themselves.
+HELD_BACK_BYTES = 1 << 16
 
 
 class Runtime:
@@ -182,14 +184,19 @@ class Runtime:
         self._channel.send({"reply": unenforced})
         with contextlib.suppress(Disconnected):
             while True:
-                request, arguments = self._channel.receive()
-                try:
-                    reply = getattr(self, request)(**arguments)
-                except Exception:
-                    self._channel.send({"broken": traceback.format_exc()})
-                    return
-                self._leave_if_forked()
-                self._channel.send({"reply": reply})
+                request, *each = self._channel.receive()
+                replies = []
+                for arguments in each:
+                    try:
+                        reply = getattr(self, request)(**arguments)
+                    except Exception:
+                        self._channel.send({"broken": traceback.format_exc()})
+                        return
+                    self._leave_if_forked()
+                    replies.append(pack({"reply": reply}))
+                    if arguments is each[-1] or sum(map(len, replies)) > HELD_BACK_BYTES:
+                        self._channel.send_all(replies)
+                        replies.clear()
 
     def _rewound(self, name: str, version: int) -> contextlib.AbstractContextManager[None]:
         return swapped(self._namespace, self._earlier[name][version - 1] if version else {})
