@@ -92,6 +92,12 @@ def test_a_mask_that_comes_before_a_wrong_scale_is_not_said_to_be_missing(tell):
             9,
         ),
         ("self_attention", {"T = X.shape[-2]": "B, T, C = X.shape"}, "You unpack a shape", 3),
+        (
+            "self_attention",
+            {"np.tri(T, dtype=bool), wei, -np.inf": "np.tril(wei) == 0, -np.inf, wei"},
+            "looking for zeros",
+            7,
+        ),
         ("train_step", {"F.cross_entropy": "nn.CrossEntropyLoss"}, "class of `torch.nn`", 5),
     ],
 )

@@ -225,9 +225,13 @@ self_only.wrong(
     strictly_upper_and_even_row=ONLY_LATER | NOT_ZEROED | FINITE_FILL,
 )
 self_only.wrong(
-    "causal-off-by-one",
-    "Your causal mask ends one position too early or too late.",
-    "A token sees itself, but not the token after it. Check the diagonal of your mask.",
+    Mistake(
+        "causal-off-by-one",
+        "Your causal mask ends one position too early or too late.",
+        "A token sees itself, but not the token after it. Check the diagonal of your mask.",
+        # `tril(scores) == 0` looks the same wherever a token's score for itself is 0.
+        signs=r"(?s)\A(?!.*tril\(\w+\))",
+    ),
     not_itself=ONLY_EARLIER,
     not_itself_and_nan_row=ONLY_EARLIER | NOT_ZEROED,
     not_itself_and_even_row=ONLY_EARLIER | NOT_ZEROED | FINITE_FILL,

@@ -27,6 +27,11 @@ TRIANGLE = Mistake(
     "You take the wrong triangle, or start it on the wrong diagonal.",
     "Print it for a small example. Row i is a query: which keys may it see?",
 )
+ZERO_AS_BLOCKED = Mistake(
+    "zero-taken-for-blocked",
+    "You find the blocked positions by looking for zeros in a triangle of the scores.",
+    "An allowed score can be exactly 0 too. Build the mask from the positions alone.",
+)
 BOUND = Mistake(
     "wrong-bound",
     "A comparison treats the case of two equal values the wrong way.",
@@ -68,6 +73,15 @@ def _triangle(node: ast.AST, scope: Scope) -> Iterator[str]:
                 yield scope.call(node, which, [*args, diagonal], k=None, diagonal=None)
 
 
+def _zero_as_blocked(node: ast.AST, scope: Scope) -> Iterator[str]:
+    match node:
+        case ast.Compare(left, [ast.Eq()], [right]) if number_in(right) == 0:
+            for call in ast.walk(scope.function):
+                match call:
+                    case ast.Call(callee, [ast.Name()], []) if name_of(call) == "tril":
+                        yield f"{ast.unparse(callee)}({scope(left)} * 0 + 1) == 0"
+
+
 def _bound(node: ast.AST, scope: Scope) -> Iterator[str]:
     match node:
         case ast.Compare(left, [sign], [right]) if type(sign) in OTHER_BOUND:
@@ -77,6 +91,7 @@ def _bound(node: ast.AST, scope: Scope) -> Iterator[str]:
 HABITS = [
     Habit(INVERTED, _inverted, is_a_guess=True),
     Habit(FINITE_BLOCK, _finite, is_a_guard=True),
+    Habit(ZERO_AS_BLOCKED, _zero_as_blocked, is_a_guess=True),
     Habit(TRIANGLE, _triangle, is_a_guess=True),
     Habit(BOUND, _bound, is_a_guess=True),
 ]
