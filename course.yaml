@@ -14,5 +14,6 @@ assignments:
   - id: 07-kv-cache
   - id: 08-real-model
   - id: 09-positions
+  - id: 10-run-gpt2
   - id: 11-induction
   - id: 12-long-context
