@@ -292,7 +292,7 @@ class TestRewire:
 
     @rule(
         "Every source is read as it was before the call, so roles can be swapped.",
-        examples=[rewiring(None, {"q": "k", "k": "q"}, 1)],
+        examples=[rewiring(None, {"q": "k", "k": "q"}, 1), rewiring(None, {"k": "q", "v": "k"}, 1)],
     )
     def test_several_roles(self, compare: Compare, rng: Rng) -> None:
         compare(
