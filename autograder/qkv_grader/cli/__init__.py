@@ -64,6 +64,9 @@ def _leave_ascii_locale() -> None:
 
 def main() -> None:
     _leave_ascii_locale()
+    # Jupyter installs this optional part of jsonschema, whose import builds 39 parsers. It
+    # checks IRIs, which no notebook or gradebook has.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
