@@ -66,6 +66,7 @@ def template(current, tmp_path_factory):
     """Copied when batches were not graded yet, and graded."""
     course = copy_course(current, tmp_path_factory.mktemp("older") / "course")
     replace_in(course, "rules.py", NEW_RULE, OLD_RULE)
+    course = edit_source(course, ID, lambda cells: cells[0]["source"].append("Older words."))
     course = as_copied_from(append_to(course, "setup", "\n# older"), "0.1.5")
     for student in ("student-001", "student-002", "student-003"):
         answers = {} if student == "student-001" else {"scaled_scores": UNBATCHED}
@@ -97,6 +98,7 @@ def test_the_copy_grades_until_the_upgrade_is_applied(older):
     assert files_in(older.root) == before
     for line in ("from version 0.1.5", "Changed: rules.py", NEW_RULE, "Changed: cell setup"):
         assert line in said
+    assert "Revised prose: intro\n" in said and "Older words." not in said
 
     run(older.root, "qkv", "upgrade", "--apply")
     after = scores(older)

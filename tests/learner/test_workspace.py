@@ -66,6 +66,7 @@ def test_start_again_adds_what_is_missing_and_touches_no_work(workspace):
     outdated.write_bytes(outdated.read_bytes().replace(b"rank", b"rnak"))
     earlier = Workspace.read(workspace)
     earlier.handed_out[outdated.stem] = digest(outdated.read_bytes())
+    earlier.handed_out[older.stem] = digest(b"an earlier text")
     earlier.save()
     work = (notebook_in(workspace), damaged, older, workspace / "contents.md")
     expected = fresh | {path: path.read_bytes() for path in work}
@@ -74,6 +75,7 @@ def test_start_again_adds_what_is_missing_and_touches_no_work(workspace):
     assert done.returncode == 0
     assert {path: path.read_bytes() for path in expected} == expected
     assert "lacks split_heads" in done.stdout
+    assert f"The text of {older.stem} has changed" in done.stdout
     assert "Next: fix `softmax`" in done.stdout
 
 

@@ -85,6 +85,12 @@ def _prepare(course: Course, workspace: Workspace) -> None:
                 "and run `qkv start` again."
             )
             say(words.format(name=f"{assignment_id}.ipynb", names=", ".join(names)), "yellow")
+    if outdated := [name for name in kept if workspace.is_outdated(course, name)]:
+        words = tr(
+            "The text of {names} has changed since you got it. To read the new one, rename your "
+            "notebook and run `qkv start` again."
+        )
+        say(words.format(names=", ".join(outdated)), "yellow")
 
 
 def _run_lab(root: Path, refresh: Callable[[], object]) -> int:

@@ -67,15 +67,25 @@ class Workspace:
             untouched = present is not None and self.is_as_handed_out(assignment_id, present)
             if os.path.lexists(path) and not untouched:
                 continue
-            release = release_notebook(course, assignment_id)
-            language, lesson = self.language or "en", course.lesson(assignment_id)
-            fresh = as_json(translate_notebook(release, assignment_id, language, lesson))
+            fresh = self._fresh(course, assignment_id)
             if fresh != present:
                 replace_file(path, fresh)
                 self.handed_out[assignment_id] = digest(fresh)
                 written.append(assignment_id)
         self.save()
         return written
+
+    def _fresh(self, course: Course, assignment_id: str) -> bytes:
+        release = release_notebook(course, assignment_id)
+        language, lesson = self.language or "en", course.lesson(assignment_id)
+        return as_json(translate_notebook(release, assignment_id, language, lesson))
+
+    def is_outdated(self, course: Course, assignment_id: str) -> bool:
+        """Whether the learner was handed other text than they would get today."""
+        is_known = assignment_id in self.handed_out
+        return is_known and not self.is_as_handed_out(
+            assignment_id, self._fresh(course, assignment_id)
+        )
 
     def lacking(self, course: Course, assignment_id: str) -> list[str]:
         """The exercises and questions that the learner's notebook never mentions."""

@@ -22,8 +22,11 @@ def describe_plan(plan: Plan) -> Iterator[str]:
         yield f"{plan.assignment}: up to date"
     if plan.writes and not plan.has_copy:
         yield f"  Gets its own copy of the graders, in graders/{plan.assignment}/."
+    prose = [one for one in plan.differences if one.is_prose and one.choice is Choice.TAKE]
+    if prose:
+        yield f"  Revised prose: {', '.join(one.name.removeprefix('cell ') for one in prose)}"
     for difference in plan.differences:
-        if difference.choice is Choice.TAKE:
+        if difference.choice is Choice.TAKE and not difference.is_prose:
             yield f"  {_verb(difference)}: {difference.name}"
             yield from _changed_lines(difference)
         elif difference.choice is Choice.CONFLICT:

@@ -11,7 +11,7 @@ from qkv_grader.course.digests import cell_digests, file_digest
 from qkv_grader.course.editions import notebook_of_version_0_1
 from qkv_grader.course.lesson import content_of
 from qkv_grader.course.origin import ORIGIN_FILE, Origin
-from qkv_grader.course.source import Cell, nbgrader_of, text_of
+from qkv_grader.course.source import Cell, grade_id, nbgrader_of, text_of
 from qkv_grader.released import archive
 from qkv_grader.upgrade.merging import Choice, by_key, choose, merge_cells
 from qkv_grader.version import VERSION
@@ -26,6 +26,8 @@ class Difference:
     choice: Choice
     ours: str | None
     package: str | None
+    # A Markdown cell that is neither a question nor graded.
+    is_prose: bool = False
 
 
 @dataclass
@@ -107,8 +109,14 @@ def _plan_notebook(plan: Plan, course: Course, origin: Origin, package: LessonCo
     sides = [by_key(notebook["cells"]) for notebook in (ours.notebook, package.notebook)]
     for key, choice in choices.items():
         if choice is not Choice.SAME:
-            texts = (_cell_text(side.get(key)) for side in sides)
-            plan.differences.append(Difference(f"cell {key}", choice, *texts))
+            mine, theirs = (side.get(key) for side in sides)
+            is_prose = all(_is_prose(cell) for cell in (mine, theirs) if cell)
+            texts = _cell_text(mine), _cell_text(theirs)
+            plan.differences.append(Difference(f"cell {key}", choice, *texts, is_prose))
+
+
+def _is_prose(cell: Cell) -> bool:
+    return cell["cell_type"] == "markdown" and not grade_id(cell)
 
 
 def _shown(content: bytes | None) -> str | None:
