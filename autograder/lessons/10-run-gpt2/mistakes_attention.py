@@ -30,8 +30,9 @@ edits.wrong(
 edits.wrong(
     "attention-bias-left-out",
     "Your attention leaves out a bias.",
-    "Each of the four projections has one.",
+    "Each projection has one, the last included.",
     no_first_biases={'+ p["b_q"]': "", '+ p["b_k"]': "", '+ p["b_v"]': ""},
+    no_value_bias={'+ p["b_v"]': ""},
     no_output_bias={'+ p["b_o"]': ""},
 )
 edits.wrong(

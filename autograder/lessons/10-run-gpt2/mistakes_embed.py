@@ -19,7 +19,7 @@ edits.wrong(
     "embed-no-positions",
     "Your rows do not say where their tokens stand.",
     "Each row also needs a row of `W_position`.",
-    tokens_alone={"tokens + positions": "tokens"},
+    tokens_alone={"positions = W_position[: len(ids)]": "", "tokens + positions": "tokens"},
 )
 edits.wrong(
     "embed-positions-by-id",
@@ -33,6 +33,12 @@ edits.wrong(
     "Positions count from 0, and the table usually has more rows than the text has tokens.",
     from_one={"[: len(ids)]": "[1 : len(ids) + 1]"},
     whole_table={"W_position[: len(ids)]": "W_position"},
+)
+edits.wrong(
+    "embed-one-position",
+    "Every token gets the same row of `W_position`.",
+    "One number as an index picks one row. A slice picks a row for each token.",
+    no_colon={"[: len(ids)]": "[len(ids)]"},
 )
 edits.wrong(
     "embed-concatenated",

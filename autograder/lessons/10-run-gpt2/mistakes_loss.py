@@ -40,6 +40,7 @@ edits.wrong(
     "Your softmax runs over the positions.",
     "Each position shares out its probability over the vocabulary, the last axis.",
     over_positions={"log_softmax(-1)": "log_softmax(0)"},
+    over_all_positions={"rows.log_softmax(-1)": "logits.log_softmax(0)"},
 )
 edits.wrong(
     "loss-log-of-zero",

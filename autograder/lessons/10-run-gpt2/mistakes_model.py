@@ -38,6 +38,8 @@ blocks.wrong(
     "That is the original Transformer's order. GPT-2 normalises what goes into attention and into "
     "the MLP, and leaves the stream itself alone.",
     post_norm={
+        'first = normed(X, p, "1")': "",
+        'second = normed(middle, p, "2")': "",
         "X + attend(first, p, n_heads)": 'normed(X + attend(X, p, n_heads), p, "1")',
         "second @": "middle @",
         "middle + written": 'normed(middle + written, p, "2")',
@@ -85,9 +87,10 @@ blocks.wrong(
 )
 blocks.wrong(
     "block-bias-left-out",
-    "Your MLP leaves out its biases.",
+    "Your MLP leaves out a bias.",
     "Both of its projections have one.",
     no_biases={'+ p["b_up"]': "", '+ p["b_down"]': ""},
+    no_last_bias={'+ p["b_down"]': ""},
 )
 blocks.wrong(
     CHANGES_ARGUMENTS,
@@ -98,7 +101,7 @@ model = edits_of(gpt2_logits)
 
 model.wrong(
     "model-no-final-norm",
-    "The stream goes to the output layer without the final normalisation.",
+    "You compute the logits from the stream without the final normalisation.",
     "The blocks never normalise the stream itself, so it is done once after the last of them.",
     left_out={"final @": "X @"},
 )

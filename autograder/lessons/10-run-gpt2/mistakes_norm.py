@@ -86,4 +86,5 @@ edits.wrong(
     by_library={
         "standard * gain + bias": "torch.nn.functional.layer_norm(X, gain.shape, gain, bias, eps)"
     },
+    by_builtin={"standard * gain + bias": "torch.layer_norm(X, gain.shape, gain, bias, eps)"},
 )

@@ -74,6 +74,12 @@ choice.wrong(
     zeroed={"-math.inf": "0"},
 )
 choice.wrong(
+    "top-k-finite-logit",
+    "You give the dropped tokens a low logit, but not one that is low enough.",
+    "The kept logits may be lower still. Which logit is below every number?",
+    minus_a_thousand={"-math.inf": "-1000"},
+)
+choice.wrong(
     "top-k-not-rescaled",
     "You drop tokens after the softmax, so the rest add up to less than 1.",
     "Drop them before it, or divide by what is left.",

@@ -53,8 +53,8 @@ class TestEmbed:
     @rule(
         "The text may have one token, or one for every row of W_position.",
         examples=[
-            call(tokens(1), 10 * counting(3, 2), counting(2, 2)),
-            call(tokens(2, 1), 10 * counting(3, 2), counting(2, 2)),
+            call(tokens(2), 10 * counting(3, 2), counting(4, 2)),
+            call(tokens(1, 0), 10 * counting(3, 2), counting(2, 2)),
         ],
     )
     def test_lengths(self, compare: Compare, rng: Rng) -> None:
@@ -67,7 +67,7 @@ def norming(rng: Rng | None, *shape: int, size: float = 1, dtype: Any = np.float
     return size * make.numbers(*shape), *make.norm("", shape[-1]).values()
 
 
-@exercise("layer_norm", shortcuts=["torch.nn.functional.layer_norm"])
+@exercise("layer_norm", shortcuts=["torch.nn.functional.layer_norm", "torch.layer_norm"])
 class TestLayerNorm:
     # Entries this large hide eps, which has a rule of its own.
     @rule(
@@ -193,6 +193,11 @@ def choosing(logits: Any, temperature: float, top_k: int, **tolerance: Any) -> C
     return call(tensor(logits), temperature, top_k).using(exact_zeros=True, **tolerance)
 
 
+def far_below(kept: Any) -> Call:
+    """Low logits, and a last one so much lower that it matters only if blocking it raises it."""
+    return call(tensor([*(np.asarray(kept) - 900), -1000]), 0.5, len(kept))
+
+
 @exercise("next_token_probabilities")
 class TestNextTokenProbabilities:
     @rule(
@@ -209,7 +214,7 @@ class TestNextTokenProbabilities:
     @rule(
         "Only the top_k largest logits take part. The other tokens get exactly 0.",
         weight=2,
-        examples=[choosing([1.0, 2, 0], 1.0, 2), choosing([-3.0, -4, -1, -2], 0.5, 1)],
+        examples=[choosing([1.0, 2, 0], 1.0, 2), choosing([-3.0, -4, -1, -2], 2.0, 1)],
     )
     def test_top_k(self, compare: Compare, rng: Rng) -> None:
         compare(choosing(normal(rng, 9), 0.7, 4), choosing(normal(rng, 6) - 5, 1.5, 1))
@@ -220,11 +225,19 @@ class TestNextTokenProbabilities:
 
     @rule(
         "The probabilities are right for logits up to ±1000.",
-        examples=[choosing([999.0, 1000], 1.0, 2), choosing([-999.0, -1000], 0.5, 2)],
+        examples=[
+            choosing([999.0, 1000], 1.0, 2),
+            choosing([-999.0, -1000], 0.5, 2),
+            far_below([0.0, 1]),
+        ],
         cause=LARGE_LOGITS,
     )
     def test_large_logits(self, compare: Compare, rng: Rng) -> None:
-        compare(choosing(normal(rng, 4) + 990, 1.0, 4), choosing(normal(rng, 5) - 990, 0.5, 5))
+        compare(
+            choosing(normal(rng, 4) + 990, 1.0, 4),
+            choosing(normal(rng, 5) - 990, 0.5, 5),
+            far_below(normal(rng, 3)),
+        )
 
 
 def writing(table: Any, ids: np.ndarray, draws: Any, temperature: float, top_k: int) -> Call:

@@ -59,7 +59,7 @@ def layer_norm(X: Array, gain: Array, bias: Array, eps: float = 1e-5) -> Steps:
         variance=[variance, variance[:, 0]],
     )
     yield step(
-        "the gain and the bias",
+        "the rescaling, with gain and bias",
         "Divide the centred row by the root of variance + eps, multiply by the gain, and add the "
         "bias.",
     )
