@@ -4,8 +4,8 @@ import math
 import sys
 from functools import partial
 from statistics import mean
+from unittest.mock import Mock
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import torch
@@ -19,7 +19,7 @@ from support.lessons import lesson_module
 
 LESSON = stock_course().assignment("10-run-gpt2")
 # The checks, and the demonstrations of which the text states no result.
-SKIPPED = ("test_", "demo_heads", "demo_broken_text", "demo_quiz_player", "demo_saved")
+SKIPPED = ("test_", "demo_sample", "demo_heads", "demo_broken", "demo_quiz_player", "demo_saved")
 t = torch.tensor
 
 
@@ -30,11 +30,11 @@ def ref():
 
 @pytest.fixture(scope="module")
 def notebook():
-    """The variables that one run of the source notebook leaves."""
+    """The variables that one run of the source notebook leaves. test_handout draws its plots."""
     variables = {}
     with pytest.MonkeyPatch.context() as patch:
-        plt.switch_backend("agg")
-        patch.setattr(plt, "show", plt.close)
+        patch.setattr("qkv.plots.bars", Mock())
+        patch.setattr("qkv.plots.heatmaps", Mock())
         patch.setattr("qkv.ready", lambda *names: True)
         patch.setattr("sys.path", list(sys.path))
         for cell in LESSON.notebook["cells"]:
@@ -58,6 +58,12 @@ def params(notebook):
 @pytest.fixture
 def losses(notebook):
     return {name: t(values) for name, values in notebook["losses"].items()}
+
+
+@pytest.fixture
+def starts(model):
+    """The part of each paragraph that the notebook measures on."""
+    return [model.encode(text)[:64] for text in gpt2.TEXTS]
 
 
 def test_the_worked_examples(ref):
@@ -91,62 +97,87 @@ def test_the_sizes_of_the_model(model, params):
     assert all(abs(len(model.encode(text)) - 130) < 8 for text in gpt2.TEXTS)
 
 
-def test_logits_and_losses_match_transformers(ref, model, params, losses):
-    for text in gpt2.TEXTS[:2]:
-        ids = model.encode(text)
-        ours = ref["gpt2_logits"](ids, params, 12)
-        torch.testing.assert_close(ours, model.logits(ids), rtol=0, atol=1e-3)
-    ids = model.encode(gpt2.TEXTS[2])
-    assert losses["GPT-2"][2] == approx(model.loss(ids), abs=1e-4)
-    changed = ref["rewire"](params, {"v": "k"})
-    assert losses["V := K"][2] == approx(model.loss(ids, changed), abs=1e-3)
+def test_logits_and_losses_match_transformers(ref, notebook, model, params, starts, losses):
+    torch.testing.assert_close(notebook["yours"], notebook["theirs"], rtol=0, atol=1e-3)
+    ids = model.encode(gpt2.TEXTS[0])
+    ours = ref["gpt2_logits"](ids, params, 12)
+    torch.testing.assert_close(ours, model.logits(ids), rtol=0, atol=1e-3)
+    assert losses["GPT-2"][2] == approx(model.loss(starts[2]), abs=1e-4)
 
 
 def test_greedy_text_takes_the_librarys_favourites_and_loops(notebook, model):
     ids, start = model.encode(notebook["greedy"]), len(model.encode(notebook["opening"]))
     assert ids[start:].tolist() == model.logits(ids).argmax(-1)[start - 1 : -1].tolist()
-    assert notebook["greedy"].count(" a man,") >= 4
+    assert notebook["greedy"].count(" a man,") >= 3
 
 
 def test_the_stream_grows(notebook):
     lengths = notebook["lengths"]
-    assert round(lengths[0].item()) == 5 and lengths[-1] > 300
+    assert round(lengths[0].item()) == 5 and lengths[-1] > 300 and lengths == sorted(lengths)
 
 
 def test_the_surprises(notebook, model):
     labels = model.labels(notebook["sentence"][1:])
     surprise = dict(zip(labels, notebook["surprises"].tolist(), strict=True))
-    assert surprise["York"] < 0.7 and surprise["umb"] > 8 and surprise["as"] < 0.01
+    assert max(surprise["Kong"], surprise["rell"], surprise["as"]) < 0.02
+    assert min(surprise["umb"], surprise["went"]) > 8
+
+
+def test_the_first_prediction_is_poor_on_every_paragraph(ref, model, starts):
+    pairs = torch.stack(starts)[:, :2]
+    assert min(map(ref["token_losses"], model.logits(pairs), pairs)) > 8
 
 
 def test_the_losses_that_the_text_states(losses):
-    stated = {"GPT-2": 2.9, "K := Q": 14.6, "Q := K": 10.6, "Q ↔ K": 7.5, "V := K": 9.2}
-    stated |= {"V := 0": 6.8, "(M + Mᵀ) / 2": 4.5}
-    assert {name: losses[name].mean().item() for name in stated} == approx(stated, abs=0.06)
+    stated = {"GPT-2": 3.1, "K := Q": 14.8, "Q := K": 11.0, "Q ↔ K": 7.8, "V := K": 9.4}
+    stated |= {"V := 0": 6.4, "Mᵀ": 6.3, "(M + Mᵀ) / 2": 4.3}
+    assert {name: losses[name].mean().item() for name in stated} == approx(stated, abs=0.05)
     costs = {name: (values - losses["GPT-2"]).mean().item() for name, values in losses.items()}
-    assert costs["K := Q"] > 11 and round(math.exp(costs["(M + Mᵀ) / 2"])) == 5
-    assert (costs["(M + Mᵀ) / 2"], costs["48"]) == approx((1.5, 0.5), abs=0.06)
+    assert costs["K := Q"] > 11 and round(math.exp(costs["(M + Mᵀ) / 2"])) == 3
+    assert (costs["(M + Mᵀ) / 2"], costs["48"]) == approx((1.2, 0.4), abs=0.05)
+    assert 4.75 < losses["8"].mean() < 5
 
 
 def test_the_comparisons_hold_on_every_paragraph(losses):
     for rising in (
-        ["GPT-2", "(M + Mᵀ) / 2", "Q ↔ K", "Q := K", "K := Q"],
+        ["GPT-2", "(M + Mᵀ) / 2", "Mᵀ", "Q ↔ K", "Q := K", "K := Q"],
         ["GPT-2", "V := KR", "V := 0", "V := K", "K := Q"],
-        ["GPT-2", "48", "32", "16", "8"],
+        ["GPT-2", "48", "32", "8", "K := Q"],
     ):
         assert (torch.stack([losses[name] for name in rising]).diff(dim=0) > 0).all()
     assert (losses["K := Q"] > math.log(50257)).all()
-    assert (losses["V := X"] - losses["V := 0"]).abs().max() < 0.4
-    assert losses["V := KR"].min() > 5 and losses["8"].min() > 5
+    assert (losses["V := X"] - losses["V := 0"]).abs().max() < 0.3
+    assert losses["V := KR"].min() > 5
 
 
-def test_tied_tokens_attend_to_themselves(ref, model, params):
-    ids = model.encode(gpt2.TEXTS[0])
-    whole, tied = (
-        model.attention_weights(ids, one).diagonal(dim1=-2, dim2=-1).mean().item()
-        for one in (None, ref["rewire"](params, {"k": "q"}))
-    )
-    assert whole == approx(0.08, abs=0.006) and tied == approx(0.6, abs=0.03)
+def test_the_unchanged_model_on_every_paragraph(model, starts):
+    streams = []
+    with model.network.ln_f.register_forward_pre_hook(lambda _, given: streams.extend(given)):
+        result = model.network(torch.stack(starts), output_attentions=True)
+    assert (streams[0].norm(dim=-1).median(dim=1).values > 300).all()
+    weights = torch.stack(result.attentions, dim=1)
+    own = weights.diagonal(dim1=-2, dim2=-1).mean(dim=(1, 2, 3))
+    assert own.tolist() == approx([0.1] * 3, abs=0.01)
+    assert (weights[:, 2, 11].diagonal(-1, -2, -1).mean(dim=1) > 0.95).all()
+
+
+def test_the_tied_model_in_transformers(ref, model, params, starts, losses):
+    """It has the notebook's losses, is sure of itself, and its tokens attend to themselves."""
+    ids, normed = torch.stack(starts), []
+    with model.network.ln_f.register_forward_hook(lambda *call: normed.append(call[-1])):
+        weights = model.attention_weights(ids, ref["rewire"](params, {"k": "q"}))
+    logits = normed[0] @ params["W_token"].T
+    theirs = [one.mean().item() for one in map(ref["token_losses"], logits, ids)]
+    assert losses["K := Q"].tolist() == approx(theirs, abs=1e-2)
+    assert (logits.softmax(-1).amax(-1).mean(dim=1) > 0.8).all()
+    own = weights.diagonal(dim1=-2, dim2=-1).mean(dim=(1, 2, 3))
+    assert own.tolist() == approx([2 / 3] * 3, abs=0.05)
+
+
+def test_every_head_has_rank_64(params):
+    for p in params["blocks"]:
+        heads = torch.stack([*p["W_q"].chunk(12, dim=1), *p["W_k"].chunk(12, dim=1)])
+        assert (torch.linalg.matrix_rank(heads) == 64).all()
 
 
 def test_the_keys_recover_a_sixth_of_the_value_matrix(notebook, params):
