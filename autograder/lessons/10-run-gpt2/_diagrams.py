@@ -2,6 +2,8 @@
 
 from qkv_grader.authoring.diagrams import (
     Picture,
+    Role,
+    Thing,
     arrow,
     box,
     brace,
@@ -64,7 +66,7 @@ def block() -> Picture:
     parts = box("attention", "purple", width=96), box(verbatim("MLP"), width=96)
     forks = space(0, 0), space(0, 0)
     sums = op("+", circled=True), op("+", circled=True)
-    spots = {before: (0, 0), middle: (340, 0), after: (680, 0)}
+    spots: dict[Thing, tuple[float, float]] = {before: (0, 0), middle: (340, 0), after: (680, 0)}
     links = []
     for n, (source, target) in enumerate([(before, middle), (middle, after)]):
         x = 340 * n
@@ -140,21 +142,22 @@ def loop() -> Picture:
 @diagram
 def surgery() -> Picture:
     wirings = {"as trained": "qkv", "K := Q": "qqv", "Q ↔ K": "kqv", "V := K": "qkk"}
+    colours: dict[str, Role] = {"q": "Q", "k": "K", "v": "V"}
     panels, links = [], []
     for title, sources in wirings.items():
         matrices = {
             role: box(
                 f"$W_{role}$",
-                role.upper() if role in sources else "plain",
+                colours[role] if role in sources else "plain",
                 dashed=role not in sources,
             )
             for role in "qkv"
         }
-        results = {role: box(f"${role.upper()}$", role.upper()) for role in "qkv"}
+        results = {role: box(f"${role.upper()}$", colours[role]) for role in "qkv"}
         sides = column(*matrices.values()), column(*results.values())
         panels.append(frame(row(*sides, gap=52), title if sources == "qkv" else verbatim(title)))
         links += [
-            arrow(matrices[source], results[role], role=source.upper(), start="right", end="left")
+            arrow(matrices[source], results[role], role=colours[source], start="right", end="left")
             for role, source in zip("qkv", sources, strict=True)
         ]
     return picture(row(*panels, gap=18), *links)

@@ -39,6 +39,7 @@ edits.wrong(
     "Every token gets the same row of `W_position`.",
     "One number as an index picks one row. A slice picks a row for each token.",
     no_colon={"[: len(ids)]": "[len(ids)]"},
+    first_row={"[: len(ids)]": "[0]"},
 )
 edits.wrong(
     "embed-concatenated",

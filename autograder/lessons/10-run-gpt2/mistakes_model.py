@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from qkv.mistakes import CHANGES_ARGUMENTS
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import Mistake, edits_of
 
 from .library_parts import attend, normed, whole_block
 
@@ -80,9 +80,14 @@ blocks.wrong(
     linear={"F.gelu": "", ', approximate="tanh"': ""},
 )
 blocks.wrong(
-    "block-norm-reused",
-    "Both of your normalisations use `gain_1` and `bias_1`.",
-    "The MLP has a gain and a bias of its own.",
+    Mistake(
+        "block-norm-reused",
+        "Both of your normalisations use `gain_1` and `bias_1`.",
+        "The MLP has a gain and a bias of its own.",
+        # A block that normalises after adding also gives its MLP the first normalisation, but
+        # it names the second.
+        signs=r"""\A(?![\s\S]*2["'])""",
+    ),
     first_twice={'"2"': '"1"'},
 )
 blocks.wrong(

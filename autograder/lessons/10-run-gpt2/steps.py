@@ -70,7 +70,9 @@ def self_attention(X: Array, p: Parameters, n_heads: int) -> Steps:
     yield step(
         "the projections",
         "Each is X times its own matrix, plus its own bias.",
-        **{f"all_{role.upper()}": projected(X, p, role) for role in "qkv"},
+        all_Q=projected(X, p, "q"),
+        all_K=projected(X, p, "k"),
+        all_V=projected(X, p, "v"),
     )
     Q, K, V = in_roles(X, p, n_heads)
     yield heads(Q, K, V)
