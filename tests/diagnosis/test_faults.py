@@ -50,7 +50,7 @@ def test_every_fault_is_named_with_ideas_first(tell, name, edits, mistakes):
 def test_each_rule_has_a_line_and_each_broken_one_its_fault(tell):
     item = tell("attention", spoilt("attention", NAN_ROW, DOT_T))
     assert [(rule.held, rule.note) for rule in item.rules] == [
-        *[(True, ""), (False, "see 1"), (True, ""), (False, "see 1")],
+        *[(True, ""), (False, "see 1"), (True, ""), (False, "mend 1 first")],
         *[(False, item.rules[4].note), (True, "")],
     ]
     assert "2" in item.rules[4].note and "nothing allowed" in item.rules[4].text
@@ -68,6 +68,27 @@ def test_a_fault_that_nobody_catalogued_gets_its_step_and_line(tell):
     assert "Right so far: the dot products, the scaled scores (line 5)." in item.message
     assert "The first step that differs: the weights." in item.message
     assert "Line 8 of your cell" in item.message
+
+
+def test_a_line_is_blamed_alone_only_where_all_that_it_reads_is_right(tell):
+    here, earlier = {"raw / np.sqrt(d_k)": "np.tanh(raw)"}, {"= Q.shape[-1]": "= 1.7 * Q.shape[-1]"}
+    for edit, is_hedged in ((here, False), (earlier, True)):
+        message = tell("attention", spoilt("attention", edit)).message
+        assert "Line 5 of your cell" in message
+        assert ("or a line that leads to it" in message) == is_hedged
+
+
+def test_an_unpacked_step_has_its_own_line_and_a_filled_array_has_none(tell):
+    code = """import numpy as np
+def attention(Q, K, V, mask=None):
+    raw, _ = np.split(np.concatenate([Q, Q], -2) @ K.swapaxes(-1, -2), 2, -2)
+    out = np.zeros(raw.shape)
+    for j in range(raw.shape[-1]):
+        out[..., j] = np.sin(raw[..., j])
+    return out @ V, out"""
+    item = tell("attention", code)
+    assert item.to_json()["steps"] == [{"name": "products", "line": 3}]
+    assert "np.zeros" not in item.message
 
 
 def test_a_mask_that_comes_before_a_wrong_scale_is_not_said_to_be_missing(tell):
@@ -115,6 +136,7 @@ def test_an_argument_with_no_effect_is_named(tell):
 def test_the_headline_and_the_example_come_from_one_failure(tell):
     item = tell("attention", spoilt("attention", NO_MASK, {"np.sqrt(d_k)": "np.sqrt(Q.shape[1])"}))
     assert item.mistakes == ["scale-by-wrong-size", "mask-ignored"]
+    assert "Right so far, in this example: the dot products" in item.message
     assert "With Q (2, " in item.message and "mask =" not in item.details
 
 

@@ -7,6 +7,10 @@ from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Failure
 
 
+class Downstream(Failure):
+    """A line at which a wrong value appears, and whose own inputs were not seen to be right."""
+
+
 @dataclass
 class Finding:
     """One fault. Without a mistake, only its symptom is known."""

@@ -15,6 +15,7 @@ from qkv.diagnosis.slips import Slip, find_slips
 from qkv.diagnosis.step_faults import StepFault, find_step_fault
 from qkv.diagnosis.steps import SeenStep
 from qkv.diagnosis.trials import Evidence, Trial, wrong_under, wrong_under_first_rule
+from qkv.running.calls import Noted
 from qkv.running.forms import Form
 
 # Such as the three projections.
@@ -103,5 +104,11 @@ class Inquiry:
             if step.words in faulty or seen[0].has_part_of(step):
                 break
             if step.values and all(name in one.found for one in seen for name in step.values):
-                found.append((step, {name: seen[0].found[name].line for name in step.values}))
+                found.append((step, {n: self._line_of(seen[0].found[n]) for n in step.values}))
         return found
+
+    def _line_of(self, seen: Noted) -> int:
+        """A value that is unpacked is first seen where it is read, and belongs where it was set."""
+        code = self.lab.code
+        is_read_here = code.is_in_answers_cell(seen.site) and not code.is_filled(seen.site)
+        return code.nodes[code.origin_of(seen.site)].lineno if is_read_here else seen.line

@@ -28,7 +28,7 @@ def add_lines_and_steps(inquiry: Inquiry, stage: Stage) -> None:
 def _add_step(inquiry: Inquiry, stage: Stage, finding: Finding) -> None:
     is_unmended = stage.variant == inquiry.in_form
     if fault := inquiry.step_fault if is_unmended else inquiry.step_fault_of(stage.variant):
-        finding.step, finding.is_first_step = fault.step, fault.is_first and is_unmended
+        finding.step, finding.is_first_step = fault.step, fault.differs_first and is_unmended
         finding.place = finding.place or place_of(fault, inquiry.lab.code)
         finding.mistake = finding.mistake or mistakes.WRONG_STEP
 
@@ -49,4 +49,4 @@ def _add_step_of_rewrite(inquiry: Inquiry, finding: Finding) -> None:
     """Where the first wrong step is on the very line that was rewritten."""
     fault = inquiry.step_fault
     if fault and fault.site is not None and finding.place == inquiry.lab.code.place(fault.site):
-        finding.step, finding.is_first_step = fault.step, fault.is_first
+        finding.step, finding.is_first_step = fault.step, fault.differs_first

@@ -74,7 +74,7 @@ def _grafts(inquiry: Inquiry, stage: Stage, rule: str) -> Iterator[Mended]:
 
 def _at_step(inquiry: Inquiry, stage: Stage, fault: StepFault) -> Finding:
     first, place = fault.examples[0], place_of(fault, inquiry.lab.code)
-    is_first = fault.is_first and stage.variant == inquiry.in_form
+    is_first = fault.differs_first and stage.variant == inquiry.in_form
     finding = Finding(mistakes.WRONG_STEP, [first.rule], place, "", fault.step, is_first)
     if any(known.seen_in == first.rule for known in stage.explanation.known):
         return finding

@@ -2,13 +2,14 @@
 
 import ast
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from qkv import mistakes
 from qkv.diagnosis.compare import is_numeric
+from qkv.diagnosis.findings import Downstream
 from qkv.diagnosis.habits.scope import name_of
 from qkv.diagnosis.lab import Graft, Lab, Variant
 from qkv.diagnosis.likenesses import LIKENESSES, is_reordered, is_scaled, is_transposed
@@ -39,6 +40,16 @@ class StepFault:
     # Whether the steps before it were seen to be right, and whether all the others were.
     is_first: bool
     is_alone: bool
+
+    @property
+    def differs_first(self) -> bool:
+        """Whether a student can be told so."""
+        seen = self.examples[0].sightings
+        if self.step.values:
+            # One that was computed and then left unused does not differ.
+            return self.is_first and not seen.has(self.step)
+        # The last step is blamed for want of another, so the one just before it must be clear.
+        return self.is_first and all(map(seen.has, self.examples[0].steps[-2:-1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +88,26 @@ def find_step_fault(
 
 
 def place_of(fault: StepFault, code: OwnCode) -> Failure | None:
-    """A step that is left out has no line."""
-    if fault.site is None or likeness(fault) is mistakes.STEP_MISSING:
-        return fault.examples[0].got.error
-    return code.place(fault.site)
+    """A step that is left out has no line, and nor has an array that is filled bit by bit."""
+    first, site = fault.examples[0], fault.site
+    if site is None or likeness(fault) is mistakes.STEP_MISSING or code.is_filled(site):
+        return first.got.error
+    place = code.place(site)
+    read = [code.sites[n] for n in ast.walk(code.statement_of(code.nodes[site])) if n in code.sites]
+    if any(map(code.is_filled, read)) or _reads_the_unseen(code, first, read):
+        return Downstream(**vars(place))
+    return place
+
+
+def _reads_the_unseen(code: OwnCode, trial: Trial, sites: Collection[int | None]) -> bool:
+    """Whether a variable there holds neither an argument nor a step that was seen to be right."""
+    sound = arrays_in([trial.case.args, trial.case.kwargs])
+    sound += [one.value for one in trial.sightings.found.values()]
+    return any(
+        not any(close(one.value, other, trial.case) for other in sound)
+        for one in trial.got.noted
+        if one.site in sites and isinstance(code.nodes[one.site], ast.Name)
+    )
 
 
 def likeness(fault: StepFault) -> Mistake:
@@ -158,12 +185,7 @@ def _fault(
     # An expression that raised may have been given values that were already wrong.
     skipped = after.rewrites[len(before.rewrites) :]
     inside = {lab.code.sites.get(n) for site, _ in skipped for n in ast.walk(lab.code.nodes[site])}
-    sound = [*given, *(one.value for one in first.sightings.found.values())]
-    hides_more = any(
-        not any(close(one.value, other, first.case) for other in sound)
-        for one in first.got.noted
-        if one.site in inside and isinstance(lab.code.nodes[one.site], ast.Name)
-    )
+    hides_more = _reads_the_unseen(lab.code, first, inside)
     is_alone = is_first and mended and not (untouched or hides_more)
     # The value may have been put in where it is used. It went wrong where it was made.
     wrong = list(values[0].values())[:1]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from qkv.diagnosis import walkthrough
 from qkv.diagnosis.exceptions import plain_words
-from qkv.diagnosis.findings import Finding
+from qkv.diagnosis.findings import Downstream, Finding
 from qkv.diagnosis.steps import SeenStep
 from qkv.diagnosis.trials import Evidence, Trial
 from qkv.language import tr
@@ -34,8 +34,7 @@ class Wording:
         self.evidence, self._locate, self._held = evidence, locate, held
         self._rules = list(evidence.rules or evidence.broken)
         self.findings = sorted(findings, key=self._rank)
-        first = [rule for one in self.findings[:1] for rule in one.rules]
-        self._rule = next((rule for rule in self._rules if rule in first), "")
+        self._rule = self._first_rule_of(self.findings[0]) if findings else ""
         self.right_steps = steps_under(self._rule)
         # The headline, the steps and the example all come from one failure.
         case = self.findings[0].case if findings else None
@@ -85,6 +84,9 @@ class Wording:
             words.index(step) if step in words else len(words),
         )
 
+    def _first_rule_of(self, finding: Finding) -> str:
+        return next((rule for rule in self._rules if rule in finding.rules), "")
+
     def _rule_result(self, rule: str) -> RuleResult:
         if rule not in self.evidence.broken:
             return RuleResult(tr(rule), True)
@@ -93,8 +95,11 @@ class Wording:
         numbers = [str(n) for n, one in enumerate(self.findings, 1) if rule in one.rules]
         wrong = None if self.evidence.quiet else self._first_wrong(rule, self.evidence.shown)
         if numbers:
-            several = tr("see {numbers}").format(numbers=", ".join(numbers))
-            note = several if len(self.findings) > 1 else tr("see above")
+            one, several = tr("see above"), tr("see {numbers}")
+            # A wrong value fails every test that compares values, whatever the test is about.
+            if not any(self._first_rule_of(finding) == rule for finding in self.findings):
+                one, several = tr("mend the above first"), tr("mend {numbers} first")
+            note = several.format(numbers=", ".join(numbers)) if len(self.findings) > 1 else one
         elif wrong:
             note = textwrap.shorten(walkthrough.symptom(wrong), MAX_NOTE, placeholder="…")
         else:
@@ -122,7 +127,10 @@ class Wording:
         place = finding.place
         if place and place.function == self.evidence.name:
             place = replace(place, function="")
-        return self._locate(place) if place else ""
+        line = self._locate(place) if place else ""
+        if line and isinstance(place, Downstream):
+            return _joined(line, tr("(or a line that leads to it)"))
+        return line
 
     def _steps(self) -> str:
         sentences = []
@@ -130,6 +138,9 @@ class Wording:
             listed = tr(", ").join(tr(step.words) for step, _ in self.right_steps[-STEPS_NAMED:])
             line = max(self.right_steps[-1][1].values())
             text = tr("Right so far: {steps} (line {line}).")
+            if len(self.findings) > 1:
+                # Another fault may lie in those very steps, and show on other input.
+                text = tr("Right so far, in this example: {steps} (line {line}).")
             sentences.append(text.format(steps=listed, line=line))
         stepped = (one for one in self.findings if one.rules[:1] == [self._rule])
         wrong = next((one for one in stepped if one.step), None)

@@ -4,7 +4,7 @@ import contextlib
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import torch
 
@@ -17,7 +17,7 @@ MAX_TOKENS = 64
 LAST_DRAWABLE = "\u024f"
 IGNORED_LABEL = -100
 
-Ids = torch.Tensor | Sequence[int] | Sequence[Sequence[int]]
+Ids: TypeAlias = torch.Tensor | Sequence[int] | Sequence[Sequence[int]]
 
 
 class Layer(NamedTuple):

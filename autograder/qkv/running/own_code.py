@@ -83,6 +83,16 @@ class OwnCode:
         ]
         return self.sites[max(stores, key=lambda other: other.lineno)] if stores else site
 
+    def is_filled(self, site: int) -> bool:
+        """Whether this is a variable whose entries are set or appended elsewhere."""
+        name = getattr(self.nodes[site], "id", "")
+        return any(
+            getattr(node.value, "id", None) == name
+            for node in ast.walk(self._owners[site])
+            if (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+            or (isinstance(node, ast.Attribute) and node.attr == "append")
+        )
+
     def failing(self, error: Failure) -> list[int]:
         """The sites of the statement that raised, without the statements inside it."""
         holding = [

@@ -94,7 +94,7 @@ def _plan_files(plan: Plan, course: Course, origin: Origin, package: LessonCopy)
         elif choice is Choice.CONFLICT and theirs is not None:
             plan.declined[path] = theirs
         if choice is not Choice.SAME and plan.has_copy:
-            texts = (_shown(side) for side in (ours.get(name), theirs))
+            texts = _shown(ours.get(name)), _shown(theirs)
             plan.differences.append(Difference(name, choice, *texts))
 
 
