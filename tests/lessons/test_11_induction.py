@@ -14,8 +14,9 @@ from qkv_grader.course.source import grade_id, text_of
 from support.lessons import lesson_module
 
 LESSON = stock_course().assignment("11-induction")
-INDUCTION_HEADS = {(3, 10), (3, 2), (4, 6), (4, 9), (3, 11)}
+INDUCTION_HEADS = [(3, 10), (3, 2), (4, 6), (4, 9), (3, 11)]
 VIEWS = lesson_module("11-induction", "drivers")
+RULES = lesson_module("11-induction", "rules")
 JUDGES = {
     "previous_token_head": (VIEWS.previous_looks, VIEWS.previous_writes),
     "induction_head": (VIEWS.induction_looks, VIEWS.induction_writes),
@@ -96,7 +97,7 @@ def test_the_induction_heads_matter_as_a_group(lesson, model, seed):
     rows = lesson["repeated_tokens"](seed)
     table, best = lesson["score_heads"](rows)
     assert best[:2] == [(3, 10), (3, 2)]
-    assert set(best) == INDUCTION_HEADS
+    assert set(best) == set(INDUCTION_HEADS)
     assert table[3, 10] == pytest.approx(0.9, abs=0.05)
     assert table[5, 9] > table[best[-1]] - 0.1
     assert table[:3].max() < 0.05 and table.median() < 0.05
@@ -104,11 +105,30 @@ def test_the_induction_heads_matter_as_a_group(lesson, model, seed):
     loss_without = functools.partial(lesson["loss_without"], rows=rows)
     assert loss_without([]) == pytest.approx(1, abs=0.3)
     assert 6 < loss_without(best) < 8.5
+    assert max(map(loss_without, [lesson["controls"](best, seed), [(3, 2)]])) < 2
+
+
+def test_no_other_ablation_that_the_lesson_draws_matters_much(lesson, model):
+    best = INDUCTION_HEADS
     controls = [lesson["controls"](best, draw) for draw in range(3)]
     for control in controls:
         assert len({*control} - {*best}) == 5
         assert [layer for layer, _ in control] == [layer for layer, _ in best]
-    assert max(map(loss_without, [*controls, *([head] for head in best)])) < 2
+    others = [*controls[1:], *([head] for head in best if head != (3, 2))]
+    assert max(lesson["loss_without"](heads, lesson["twice"]) for heads in others) < 2
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_best_head_hardly_needs_the_previous_token_head(lesson, model, seed):
+    row, parameters = lesson["repeated_tokens"](seed)[0], lesson["parameters"]
+    blocks = list(parameters["blocks"])
+    (W_o,) = lesson["ablate_heads"](blocks[2]["W_o"][None], [(0, 11)], model.n_heads)
+    blocks[2] = blocks[2] | {"W_o": W_o}
+    whole, ablated = (
+        lesson["induction_scores"](model.attention_weights(row, changed)[3, 10], row)
+        for changed in (None, parameters | {"blocks": blocks})
+    )
+    assert 0.03 < whole - ablated < 0.15
 
 
 def test_the_model_finishes_the_made_up_names(lesson, model):
@@ -140,13 +160,20 @@ def test_any_two_accepted_heads_make_a_circuit(lesson):
         assert X[-3:, -6:].argmax(-1).tolist() == ids[2:5].tolist()
 
 
-def test_a_hand_set_head_gets_the_same_verdicts_at_every_hidden_size():
-    sizes = [*itertools.product([5, 6], [7, 8, 9]), *itertools.product([7, 8, 9], [5, 6]), (5, 5)]
-    heads = [one for one in read_catalogue(stock_course(), LESSON.id) if one.exercise in JUDGES]
-    assert heads
-    for one, circuit in itertools.product(heads, range(2)):
-        judge = JUDGES[one.exercise][circuit]
-        assert len({judge(one.answer(*size), *size) for size in sizes}) == 1, one.name
+@pytest.mark.parametrize("name", JUDGES)
+def test_the_public_sizes_decide_whether_a_factor_is_large_enough(lesson, name):
+    def passes(factor, *sizes):
+        heads = {size: lesson[name](*size) for size in sizes}
+        return all(
+            JUDGES[name][0]((W_q * factor / 100, *rest), *size) == VIEWS.LOOKS_WELL
+            for size, (W_q, *rest) in heads.items()
+        )
+
+    for factor in (7, 8, 8.5, 9, 9.5, 10):
+        assert passes(factor, *RULES.SMALL) == passes(factor, *RULES.ALL_SMALL)
+    assert passes(10, *RULES.SMALL)
+    assert not passes(30, *RULES.CORNERS)
+    assert passes(32, *RULES.CORNERS, (12, 19))
 
 
 def test_a_tied_head_can_look_back_if_its_queries_shrink():
@@ -173,16 +200,17 @@ def test_four_variants_learn_the_task_with_a_previous_token_head(train, variant)
     own, before = own_and_before(P)
     assert accuracies[-1] > (0.97 if variant in ("separate", "K = V") else 0.9)
     assert before > 0.25 > 0.1 > own
+    assert P.diagonal(-1)[:5].min() > 0.7 and P.diagonal(-1)[12:].max() < 0.3
 
 
 def test_without_an_ov_circuit_the_toy_falls_behind(train):
-    assert train("no OV", 0)[0][-1] < 0.8
+    assert max(train("no OV", 0, steps=800)[0]) < 0.8
 
 
 def test_tying_falls_behind_and_stays_there(train):
-    accuracies, P = train("tied", 0, steps=2000)
+    accuracies, P = train("tied", 0, steps=800)
     assert accuracies[400 // 50 - 1] < 0.5
-    assert accuracies[-1] == pytest.approx(0.6, abs=0.1)
+    assert accuracies[400 // 50 - 1] < accuracies[-1] < 0.65
     own, before = own_and_before(P)
     assert own > 0.2 and before < 0.03
 

@@ -31,7 +31,7 @@ WRITES_OTHERWISE = Mistake(
 )
 LARGEST_SIZES = Mistake(
     "hand-head-fails-on-largest-sizes",
-    "Your head goes wrong with 32 tokens and 32 positions.",
-    "There are then more keys to beat, and √d_k may be larger. Work out the weight of the wanted "
-    "key in the last row.",
+    "Your head goes wrong when there are many tokens or many positions.",
+    "More positions mean more keys to beat, and √d_k may grow with either size. Work out the "
+    "weight of the wanted key in the last row, with 32 of each.",
 )

@@ -67,8 +67,9 @@ both.wrong(
     "Softmax gives a score of 0 some weight too, and the scores are divided by √d_k first. Widen "
     "the gap.",
     no_factor={"100": "1"},
+    enough_for_five_keys={"100": "8"},
 )
-both.wrong(causes.LARGEST_SIZES, enough_for_few_keys={"100": "20"})
+both.wrong(causes.LARGEST_SIZES, enough_for_few_keys={"100": "20"}, as_by_hand={"100": "10"})
 first.wrong(
     "hand-head-looks-everywhere",
     "Your head spreads its weight evenly: every key that it may see has the same score.",

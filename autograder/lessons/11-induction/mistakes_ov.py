@@ -1,8 +1,9 @@
 """Wrong answers to `ov_matrices`."""
 
+import torch
 from torch import Tensor
 
-from qkv_grader.authoring import edits_of
+from qkv_grader.authoring import edits_of, right
 
 
 def ov_matrices(W_v: Tensor, W_o: Tensor, n_heads: int) -> Tensor:
@@ -13,7 +14,14 @@ def ov_matrices(W_v: Tensor, W_o: Tensor, n_heads: int) -> Tensor:
     return readers @ writers
 
 
-ov = edits_of(ov_matrices)
+@right("ov_matrices")
+def ov_by_slices(W_v: Tensor, W_o: Tensor, n_heads: int) -> Tensor:
+    d_v = W_v.shape[1] // n_heads
+    blocks = [slice(head * d_v, (head + 1) * d_v) for head in range(n_heads)]
+    return torch.stack([W_v[:, block] @ W_o[block] for block in blocks])
+
+
+ov = edits_of(ov_matrices, ov_by_slices)
 
 ov.wrong(
     "ov-of-whole-layer",
@@ -64,7 +72,7 @@ ov.wrong(
     "ov-width-from-d",
     "You take a head's width to be `d / H`.",
     "That holds in GPT-2, but not in every layer. Get it from the columns of `W_v`.",
-    from_the_stream={"W_v.shape[1] // n_heads": "d // n_heads"},
+    from_the_stream={"W_v.shape[1] // n_heads": "W_v.shape[0] // n_heads"},
 )
 ov.wrong(
     "ov-without-output",

@@ -55,6 +55,18 @@ scoring.wrong(
     by_targets={"on_target[..., counted].mean(-1)": "on_target.sum(-1) / targets.sum()"},
 )
 scoring.wrong(
+    "induction-mean-within-row",
+    "Where a row has several targets, you take the mean of its weights on them.",
+    "Within a row, the weights are added. Only the rows are averaged.",
+    by_row={"(P * targets).sum(-1)": "(P * targets).sum(-1) / targets.sum(-1)"},
+)
+scoring.wrong(
+    "induction-reads-columns",
+    "You read `P` with the query and the key swapped.",
+    "The query picks the row, and its target picks the column.",
+    transposed={"P * targets": "P.mT * targets"},
+)
+scoring.wrong(
     "induction-one-copy-only",
     "Where a token has several earlier copies, you use only one of them.",
     "Each earlier copy gives a target, and their weights are added.",

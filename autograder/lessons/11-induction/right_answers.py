@@ -104,3 +104,12 @@ def induction_by_penalties(n_vocab: int, n_positions: int) -> tuple[Tensor, ...]
     token, _, previous, prediction = torch.eye(sum(widths)).split(widths, dim=1)
     turn = torch.linalg.qr(torch.ones(n_vocab, n_vocab).tril()).Q
     return token @ (torch.eye(n_vocab) - 1), 1e6 * previous, token @ turn, (prediction @ turn).T
+
+
+@right("induction_head")
+def induction_as_parameters(n_vocab: int, n_positions: int) -> list[Tensor]:
+    """The keys read the sum of two slots, and the matrices ask for gradients."""
+    widths = [n_vocab, n_positions, n_vocab, n_vocab]
+    token, _, previous, prediction = torch.eye(sum(widths)).split(widths, dim=1)
+    matrices = (token, 90 * previous + token, token, prediction.T)
+    return [torch.nn.Parameter(W.double()) for W in matrices]

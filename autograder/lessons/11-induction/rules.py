@@ -141,16 +141,19 @@ class TestAblateHeads:
         compare(ablation(normal(rng, 2, 6, 6), 3, (1, 1), (1, 1)))
 
 
-LARGEST = (32, 32)
+# A factor that is only just large enough passes at one size and fails at the next. So no size
+# that could decide a mark is left to the seed, and the hardest ones are public.
+SMALL = [(4, 6), (6, 5), (6, 6)]
+ALL_SMALL = [*SMALL, (5, 5), (5, 6)]
+CORNERS = [(32, 32), (4, 32), (32, 4)]
 
 
 def built(view: Callable[..., str], *sizes: tuple[int, int]) -> list[Call]:
     return [call(*size).using(view=view) for size in sizes]
 
 
-def hidden_sizes(rng: Rng) -> list[tuple[int, int]]:
-    small, large = int(rng.integers(5, 7)), int(rng.integers(7, 10))
-    return [(small, large), (large, small), (5, 5)]
+def large_sizes(rng: Rng) -> list[tuple[int, int]]:
+    return [*CORNERS, (int(rng.integers(7, 13)), int(rng.integers(13, 20)))]
 
 
 @exercise("previous_token_head")
@@ -160,27 +163,28 @@ class TestPreviousTokenHead:
         weight=2,
         essential=True,
         cause=causes.LOOKS_ELSEWHERE,
-        examples=built(previous_looks, (4, 6), (9, 5), (5, 5)),
+        examples=built(previous_looks, *SMALL),
     )
-    def test_looks(self, compare: Compare, rng: Rng) -> None:
-        compare(*built(previous_looks, *hidden_sizes(rng)))
+    def test_looks(self, compare: Compare) -> None:
+        compare(*built(previous_looks, *ALL_SMALL))
 
     @rule(
         "The head writes the token that it finds into the slot `previous`, and nothing else.",
         weight=2,
         cause=causes.WRITES_OTHERWISE,
-        examples=built(previous_writes, (4, 6), (9, 5)),
+        examples=built(previous_writes, *SMALL),
     )
-    def test_writes(self, compare: Compare, rng: Rng) -> None:
-        compare(*built(previous_writes, *hidden_sizes(rng)))
+    def test_writes(self, compare: Compare) -> None:
+        compare(*built(previous_writes, *ALL_SMALL))
 
     @rule(
         "There may be up to 32 tokens and 32 positions.",
         cause=causes.LARGEST_SIZES,
-        examples=[*built(previous_looks, LARGEST), *built(previous_writes, LARGEST)],
+        examples=[*built(previous_looks, *CORNERS), *built(previous_writes, *CORNERS)],
     )
-    def test_largest(self, compare: Compare) -> None:
-        compare(*built(previous_looks, LARGEST), *built(previous_writes, LARGEST))
+    def test_largest(self, compare: Compare, rng: Rng) -> None:
+        sizes = large_sizes(rng)
+        compare(*built(previous_looks, *sizes), *built(previous_writes, *sizes))
 
 
 @exercise("induction_head")
@@ -190,24 +194,25 @@ class TestInductionHead:
         weight=2,
         essential=True,
         cause=causes.LOOKS_ELSEWHERE,
-        examples=built(induction_looks, (4, 6), (9, 5), (5, 5)),
+        examples=built(induction_looks, *SMALL),
     )
-    def test_looks(self, compare: Compare, rng: Rng) -> None:
-        compare(*built(induction_looks, *hidden_sizes(rng)))
+    def test_looks(self, compare: Compare) -> None:
+        compare(*built(induction_looks, *ALL_SMALL))
 
     @rule(
         "The head writes the token that it finds into the slot `prediction`, and nothing else.",
         weight=2,
         cause=causes.WRITES_OTHERWISE,
-        examples=built(induction_writes, (4, 6), (9, 5)),
+        examples=built(induction_writes, *SMALL),
     )
-    def test_writes(self, compare: Compare, rng: Rng) -> None:
-        compare(*built(induction_writes, *hidden_sizes(rng)))
+    def test_writes(self, compare: Compare) -> None:
+        compare(*built(induction_writes, *ALL_SMALL))
 
     @rule(
         "There may be up to 32 tokens and 32 positions.",
         cause=causes.LARGEST_SIZES,
-        examples=[*built(induction_looks, LARGEST), *built(induction_writes, LARGEST)],
+        examples=[*built(induction_looks, *CORNERS), *built(induction_writes, *CORNERS)],
     )
-    def test_largest(self, compare: Compare) -> None:
-        compare(*built(induction_looks, LARGEST), *built(induction_writes, LARGEST))
+    def test_largest(self, compare: Compare, rng: Rng) -> None:
+        sizes = large_sizes(rng)
+        compare(*built(induction_looks, *sizes), *built(induction_writes, *sizes))
