@@ -1,6 +1,8 @@
 """12-long-context: the references, the memory budget, and the figures that the lesson states."""
 
+import collections
 import functools
+import math
 import tracemalloc
 from types import SimpleNamespace
 
@@ -24,17 +26,53 @@ def ref():
     return SimpleNamespace(**LESSON.reference())
 
 
+def by_gram_matrix():
+    """`compress_kv` without an SVD, and with one decomposition for both sizes of a layer."""
+    known = {}
+
+    def compress_kv(X, W_k, W_v, rank):
+        W = np.hstack([W_k, W_v])
+        key = X.tobytes(), W[0].tobytes()
+        if key not in known:
+            Y = torch.from_numpy(X @ W)
+            directions = torch.linalg.eigh(Y @ Y.T).eigenvectors.flip(1).T @ Y
+            known[key] = torch.nn.functional.normalize(directions).numpy()
+        B = known[key][:rank]
+        return W @ B.T, *np.hsplit(B, [W_k.shape[1]])
+
+    return compress_kv
+
+
+def watch_heads(model, seen):
+    """Note the values and the heads' output of each layer, in each pass."""
+    for layer in model.network.h:
+        layer.attn.c_attn.register_forward_hook(
+            lambda _, given, made: seen["values"].append(made[0].chunk(3, -1)[2])
+        )
+        layer.attn.c_proj.register_forward_hook(
+            lambda _, given, made: seen["outputs"].append(given[0][0])
+        )
+
+
 @pytest.fixture(scope="module")
 def shown():
     """The variables of the lesson's demonstrations, after one run that draws nothing."""
     no_plots = SimpleNamespace(**dict.fromkeys(["lines", "bars", "heatmaps"], lambda *a, **k: None))
-    scope = LESSON.reference() | {"np": np, "tracemalloc": tracemalloc, "tr": tr}
+    scope = LESSON.reference() | {"np": np, "math": math, "tracemalloc": tracemalloc, "tr": tr}
     scope |= {"ready": lambda *names: True, "plots": no_plots, "model_folder": None}
+    seen, heads = collections.defaultdict(list), {}
     for cell in LESSON.notebook["cells"]:
-        if "if ready(" in text_of(cell) and grade_id(cell).startswith("demo_"):
+        name = grade_id(cell)
+        if "if ready(" in text_of(cell) and name.startswith("demo_"):
+            if name == "demo_latent_loss":
+                scope["compress_kv"] = by_gram_matrix()
             exec(text_of(cell), scope)
-    assert scope["model"] is not None, "the loader's message is in the captured output"
-    return SimpleNamespace(**scope)
+            if name == "demo_load_model":
+                assert scope["model"] is not None, "the loader's message is in the captured output"
+                watch_heads(scope["model"], seen)
+            heads[name] = dict(seen)
+            seen.clear()
+    return SimpleNamespace(**scope, heads=heads)
 
 
 def by_torch(Q, K, V, mask=None):
@@ -81,6 +119,7 @@ def test_the_figures_of_the_quiz(ref):
     assert (mix / total).item() == 15
     assert ref.window_mask(12, 12, 12, 0)[8:12, 4:8].sum() == 16
     assert ref.window_mask(1, 10_000, 512, 4).sum() == 516
+    assert np.linalg.matrix_rank(np.random.default_rng(0).normal(size=(512, 2 * 384))) == 512
 
 
 @pytest.mark.parametrize("rank", [1, 3, 6])
@@ -91,6 +130,8 @@ def test_the_latent_misses_only_the_dropped_singular_values(ref, rank):
     both = np.hstack([X @ W_k, X @ W_v])
     dropped = torch.linalg.svdvals(torch.from_numpy(both))[rank:].square().sum().item()
     assert ((X @ down @ np.hstack(ups) - both) ** 2).sum() == pytest.approx(dropped)
+    other_down, *other_ups = by_gram_matrix()(X, W_k, W_v, rank)
+    assert_allclose(other_down @ np.hstack(other_ups), down @ np.hstack(ups))
 
 
 def fits_the_budget(answer):
@@ -164,7 +205,8 @@ def test_the_texts_and_the_model(shown):
 def test_a_window_needs_token_0_and_no_other_will_do(shown):
     full, alone, with_0, with_1 = np.transpose(list(shown.window_losses.values()))
     assert_allclose(full, 3, atol=0.5)
-    assert alone.min() > 6.99 and (alone - with_1).max() < 1
+    assert alone.min() > 6.99 and alone.max() < 8
+    assert_allclose((alone - with_1) / (alone - full), 0.2, atol=0.03)
     assert (with_0.min().round(1), with_0.max().round(1)) == (3.0, 3.8) and (with_0 > full).all()
     assert_allclose(alone - with_0, 4.1, atol=0.3)
 
@@ -172,6 +214,16 @@ def test_a_window_needs_token_0_and_no_other_will_do(shown):
 def test_the_last_layers_put_about_half_on_token_0(shown):
     for shares in shown.on_token_0.values():
         assert_allclose(shares[3:], 0.5, atol=0.15)
+
+
+def test_the_sink_has_short_values_and_without_it_the_output_swells(shown):
+    for index, values in enumerate(shown.heads["demo_sink"]["values"]):
+        lengths = values.unflatten(-1, (12, 64)).norm(dim=-1)
+        assert lengths[0].mean() < 0.1 * lengths[1:].mean() or index % 6 not in (2, 3, 4)
+    outputs = shown.heads["demo_window_loss"]["outputs"]
+    lengths = np.reshape([one[32:].norm(dim=-1).mean().item() for one in outputs], (3, 3, 6))
+    alone, with_0, _ = lengths.swapaxes(0, 1)
+    assert_allclose((alone / with_0)[:, 3:], 2.5, atol=0.5)
 
 
 def test_a_shared_latent_beats_two_and_is_exact_at_the_tokens_size(shown):

@@ -61,6 +61,12 @@ summarizing.wrong(
     sums_shifted_scores={"powers.sum": "(S - shift).sum"},
 )
 summarizing.wrong(
+    "mix-of-scores",
+    "Your mix weights the values by the scores, not by their powers.",
+    "The total and the mix are made of the same powers.",
+    scores_times_values={"powers @ V": "S @ V"},
+)
+summarizing.wrong(
     "summary-down-the-columns",
     "You take a maximum or a sum down the columns.",
     "A query is a row, so both run along the keys of that row.",
@@ -157,6 +163,7 @@ merging.wrong(STAND_IN_RETURNED, keeps_the_shift={"(top, total, mix)": "(shift, 
 merging.wrong(
     ONE_TOP,
     over_both={"np.maximum(top_a, top_b)": "np.full_like(top_a, max(top_a.max(), top_b.max()))"},
+    max_for_maximum={"np.maximum(top_a, top_b)": "np.max([top_a, top_b])"},
 )
 merging.wrong(
     DIVIDED_EARLY, finishes={"(top, total, mix)": "(top, total, mix / np.maximum(total, 1))"}

@@ -38,9 +38,10 @@ fitting.wrong(
 )
 fitting.wrong(
     "latent-strengths-twice",
-    "Your rebuilt keys and values are multiplied by the singular values once too often.",
+    "Your rebuilt keys and values are multiplied by the singular values too often.",
     "A token's coordinates along the directions already carry those sizes.",
     scaled_up={"down = W @ up.T": "down = W @ up.T * strengths[:rank]"},
+    scaled_directions={"directions[:rank]": "strengths[:rank, None] * directions[:rank]"},
 )
 fitting.wrong(
     "latent-centred",

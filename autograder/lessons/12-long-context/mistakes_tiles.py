@@ -50,15 +50,22 @@ def the_plain_formula(Q: Array, K: Array, V: Array, tile: int, causal: bool = Fa
     return powers @ V / powers.sum(axis=1, keepdims=True)
 
 
+# Not an edit: as one wrong step it would earn partial marks, and so would the plain formula.
+@wrong("tiled_attention", WHOLE_MATRIX)
+def slices_the_whole(Q: Array, K: Array, V: Array, tile: int, causal: bool = False) -> Array:
+    scores = Q @ K.T / math.sqrt(Q.shape[1])
+    outputs = []
+    for row in range(0, len(Q), tile):
+        S = scores[row : row + tile]
+        if causal:
+            S = np.where(np.tri(*S.shape, len(K) - len(Q) + row, dtype=bool), S, -np.inf)
+        powers = np.exp(S - S.max(axis=1, keepdims=True))
+        outputs.append(powers @ V / powers.sum(axis=1, keepdims=True))
+    return np.vstack(outputs)
+
+
 ALLOWED = "key_at[columns] <= query_at[rows, None]"
 tiling = edits_of(tiled_attention)
-tiling.wrong(
-    WHOLE_MATRIX,
-    slices_the_whole={
-        "key_at = np.arange(n_k)": "key_at = np.arange(n_k)\nscores = Q @ K.T",
-        "Q[rows] @ K[columns].T": "scores[rows, columns]",
-    },
-)
 tiling.wrong(
     "holds-whole-mask",
     "With `causal=True`, your function holds as much memory as the whole matrix of scores.",
@@ -80,6 +87,28 @@ tiling.wrong(
             "mix + powers @ V[columns] / np.maximum(powers.sum(axis=1, keepdims=True), 1e-30)"
         ),
     },
+)
+tiling.wrong(
+    "only-the-last-tile",
+    "A query's output comes from its last tile of keys alone.",
+    "Merge each tile's summary into the running one, and keep the result for the next tile.",
+    overwrites={"factor * total +": "", "factor * mix +": ""},
+)
+tiling.wrong(
+    "running-top-not-the-largest",
+    "Your answer goes wrong when one tile's scores lie far above or below another's.",
+    "The running top must be the largest score so far. Compare it with each new tile's top.",
+    first_top_stays={
+        "np.maximum(top, S.max(axis=1, keepdims=True))": (
+            "top if column else S.max(axis=1, keepdims=True)"
+        )
+    },
+)
+tiling.wrong(
+    "tile-masked-with-a-number",
+    "With `causal=True`, a later key gets weight when the allowed scores are very low.",
+    "A real score can be lower than a large negative number. Mask with `-np.inf`.",
+    minus_ten_thousand={"np.where(allowed, S, -np.inf)": "np.where(allowed, S, -1e4)"},
 )
 tiling.wrong(
     "tiles-never-divided",

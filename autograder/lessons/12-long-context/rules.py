@@ -64,11 +64,13 @@ class TestSummarizeBlock:
         essential=True,
         examples=[
             call(np.array([[1.0, 0.0, -1.0], [0.5, 2.0, 1.0]]), readable(0, 3, 4)),
-            call(np.array([[1.0, 0.0], [0.5, 2.0]]), np.array([[10.0, 1.0], [20.0, 3.0]])),
+            call(np.array([[1.0, 0.0], [-2.0, -0.5]]), np.array([[10.0, 1.0], [20.0, 3.0]])),
         ],
     )
     def test_values(self, compare: Compare, rng: Rng) -> None:
-        compare(call(*block(rng, 3, 5, 2)), call(*block(rng, 4, 4, 4, np.float32)))
+        S, V = block(rng, 3, 5, 2)
+        S[1] = -0.5 - np.abs(S[1])
+        compare(call(S, V), call(*block(rng, 4, 4, 4, np.float32)))
 
     @rule(
         "A score of -inf counts for nothing, and a row of them gives -inf, 0 and zeros.",
@@ -78,6 +80,7 @@ class TestSummarizeBlock:
     )
     def test_blocked(self, compare: Compare, rng: Rng) -> None:
         S, V = block(rng, 4, 3, 2)
+        S[2] = -0.5 - np.abs(S[2])
         compare(call(np.where(np.tri(4, 3, -1), S, BLOCKED), V), call(np.full((1, 3), BLOCKED), V))
 
     @rule(
@@ -139,7 +142,7 @@ class TestMergeBlocks:
         cause=EMPTY_ROW,
     )
     def test_empty(self, compare: Compare, rng: Rng) -> None:
-        first, second = [BLOCKED, BLOCKED, -2, 1], [1, BLOCKED, BLOCKED, 2]
+        first, second = [BLOCKED, BLOCKED, -2, 1, BLOCKED], [1, BLOCKED, BLOCKED, 2, -2]
         compare(call(drawn(rng, first, 3), drawn(rng, second, 3)))
 
     @rule(
@@ -167,10 +170,16 @@ def head(
     return tuple(rng.normal(size=shape) for shape in shapes)
 
 
-def far_from_zero(rng: Rng | None, size: float) -> Call:
-    """Query 0 has all its scores near `size`, and query 1 near `-size`."""
+def far_from_zero(rng: Rng | None, first: float, second: float) -> Call:
+    """Query 1 has scores near these in its two tiles, and query 0 near their negatives."""
     _, K, V = head(rng, 2, 4, 1, 1)
-    return call(np.array([[1.0], [-1.0]]), K + size, V, 2).using(scale=size)
+    K += np.repeat([first, second], 2)[:, None]
+    return call(np.array([[-1.0], [1.0]]), K, V, 2).using(scale=abs(first))
+
+
+def causal_and_far_below_zero(rng: Rng | None) -> Call:
+    _, K, V = head(rng, 2, 2, 1, 1)
+    return call(np.ones((2, 1)), K - 9e5, V, 2, causal=True).using(scale=1e6)
 
 
 @exercise("tiled_attention", shortcuts=["torch.nn.functional.scaled_dot_product_attention"])
@@ -222,11 +231,18 @@ class TestTiledAttention:
 
     @rule(
         "Scores may lie anywhere from -1e6 to 1e6.",
-        examples=[far_from_zero(None, 1000)],
+        examples=[far_from_zero(None, 1000, 1000), far_from_zero(None, 1000, -1000)],
         cause=LARGE_SCORES,
     )
     def test_large_scores(self, compare: Compare, rng: Rng) -> None:
-        compare(far_from_zero(rng, 9e5))
+        compare(far_from_zero(rng, 9e5, 9e5), far_from_zero(rng, 9e5, -9e5))
+
+    @rule(
+        "With causal=True, a later key gets no weight even if the scores are near -1e6.",
+        examples=[causal_and_far_below_zero(None)],
+    )
+    def test_causal_and_low_scores(self, compare: Compare, rng: Rng) -> None:
+        compare(causal_and_far_below_zero(rng))
 
     # These two are the dearest calls, so a search for a mend should come to them last.
     @rule(

@@ -43,7 +43,10 @@ def merge_blocks(first: Summary, second: Summary) -> Steps:
 
 @steps_of("tiled_attention")
 def tiled_attention(Q: Array, K: Array, V: Array, tile: int, causal: bool = False) -> Steps:
-    # Tiles come in any order, so only the first one is looked for.
+    # Tiles come in any order, so only the first one is looked for. A wrong mask may lie in any
+    # of them, and would be taken for a fault of the merging.
+    if causal:
+        return
     S = Q @ K.T / math.sqrt(Q.shape[1])
     yield step(
         "the first tile's scores",
