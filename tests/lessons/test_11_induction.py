@@ -8,8 +8,10 @@ import torch
 from torch.testing import assert_close
 
 from qkv import gpt2
+from qkv.checking.checks import try_examples
+from qkv.language import use_language
 from qkv_grader.course import stock_course
-from qkv_grader.course.catalogue import read_catalogue
+from qkv_grader.course.catalogue import read_catalogue, run_as_notebook
 from qkv_grader.course.source import grade_id, text_of
 from support.lessons import lesson_module
 
@@ -221,3 +223,18 @@ def test_from_a_larger_start_tying_learns_without_a_previous_token_head(train, s
     own, before = own_and_before(P)
     assert accuracies[-1] > 0.9
     assert own > 0.2 and before < 0.03
+
+
+@pytest.mark.parametrize(
+    ("language", "words"), [("en", "too little weight"), ("ja", "重みが足りません")]
+)
+def test_a_small_factor_is_told_as_that_in_each_language(language, words):
+    name = "induction_head"
+    small = run_as_notebook("import torch\n" + LESSON.exercise(name).solution.replace("100.0", "9"))
+    use_language(language)
+    try:
+        item = try_examples(name, small[name], LESSON.lesson.examples()).as_item(name)
+    finally:
+        use_language(None)
+    assert len(item.mistakes) == 1 and "size-typed-in" not in item.mistakes
+    assert words in item.message and words in item.details

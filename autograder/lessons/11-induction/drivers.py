@@ -1,7 +1,6 @@
 """Views that run a head with hand-set matrices, and say where it looks and what it writes.
 
-A head that adds the wanted rows to the stream passes both, however it does so. Verdicts are
-frozen with the public examples, so they are the same in every language.
+A head that adds the wanted rows to the stream passes both, however it does so.
 """
 
 import functools
@@ -10,12 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qkv.drivers import verdict
+
 Array = np.ndarray
 
 TOLERANCE = 0.1
 N_SEQUENCES = 6
-LOOKS_WELL = "it looks at the wanted position"
-WRITES_WELL = "it writes the wanted token into the wanted slot"
+LOOKS_WELL = verdict("it looks at the wanted position")
+WRITES_WELL = verdict("it writes the wanted token into the wanted slot")
 
 
 class Job(NamedTuple):
@@ -76,15 +77,15 @@ def _job(n_vocab: int, n_positions: int, destination: str) -> Job:
 
     places = np.broadcast_to(np.arange(n_positions), ids.shape)
     rivals = {
-        "it looks at all positions alike": equal(0 * ids, 0 * ids),
-        "it looks at its own position": equal(places, places),
-        "it looks at copies of its own token": equal(ids, ids),
+        verdict("it looks at all positions alike"): equal(0 * ids, 0 * ids),
+        verdict("it looks at its own position"): equal(places, places),
+        verdict("it looks at copies of its own token"): equal(ids, ids),
     }
     if destination == "previous":
         return Job(X, slots, destination, equal(places - 1, places), rivals)
     X[..., slots["previous"]] = np.eye(n_vocab)[before]
-    rivals["it looks at copies of the token before it"] = equal(before, ids)
-    rivals["it looks at positions with the same previous token"] = equal(before, before)
+    rivals[verdict("it looks at copies of the token before it")] = equal(before, ids)
+    rivals[verdict("it looks at positions with the same previous token")] = equal(before, before)
     is_second_copy = equal(ids, ids).sum(axis=-1, keepdims=True) == 2
     return Job(X, slots, destination, equal(ids, before) & is_second_copy, rivals)
 
@@ -111,42 +112,44 @@ def _problem_of_form(head: Any, d: int) -> str | None:
     try:
         W_q, W_k, W_v, W_o = matrices = [np.asarray(W, dtype=float) for W in head]
     except (TypeError, ValueError):
-        return "it is not four matrices"
+        return verdict("it is not four matrices")
     if any(W.ndim != 2 or W.size == 0 for W in matrices):
-        return "it is not four matrices"
+        return verdict("it is not four matrices")
     if W_q.shape != W_k.shape or len(W_q) != d:
-        return "W_q and W_k are not both (d, d_k)"
+        return verdict("W_q and W_k are not both (d, d_k)")
     if W_v.shape != W_o.shape[::-1] or len(W_v) != d:
-        return "W_v and W_o are not (d, d_v) and (d_v, d)"
-    return None if all(np.isfinite(W).all() for W in matrices) else "it holds inf or NaN"
+        return verdict("W_v and W_o are not (d, d_v) and (d_v, d)")
+    return None if all(np.isfinite(W).all() for W in matrices) else verdict("it holds inf or NaN")
 
 
 def _where_else(P: Array, job: Job) -> str:
     graded = job.target.any(axis=-1)
     favoured = np.isclose(P, P.max(axis=-1, keepdims=True))[graded]
-    known = {"it favours the wanted position, but with too little weight": job.target} | job.rivals
-    for verdict, keys in known.items():
+    known = {
+        verdict("it favours the wanted position, but with too little weight"): job.target
+    } | job.rivals
+    for words, keys in known.items():
         if (favoured == keys[graded]).all():
-            return verdict
-    return "it looks at other positions"
+            return words
+    return verdict("it looks at other positions")
 
 
 def _what_else(offered: Array, wanted: Array, job: Job) -> str:
     if not offered.any():
-        return "it writes nothing"
+        return verdict("it writes nothing")
     if _near(offered, job.X):
-        return "it writes the whole row, each slot into itself"
+        return verdict("it writes the whole row, each slot into itself")
     token_slots = ("token", "previous", "prediction")
     size = np.abs(offered).max()
     for source, destination in itertools.product(token_slots, token_slots):
         if _near(offered / size, _moved(job, source, destination)):
             if (source, destination) == ("token", job.destination):
-                return "what it writes is too large or too small"
-            return f"it copies the slot `{source}` into the slot `{destination}`"
+                return verdict("what it writes is too large or too small")
+            return f"{source} → {destination}"
     slot = job.slots[job.destination]
     if np.allclose(offered[..., slot], wanted[..., slot]):
-        return "it writes into other slots too"
-    return "it writes something else"
+        return verdict("it writes into other slots too")
+    return verdict("it writes something else")
 
 
 def _moved(job: Job, source: str, destination: str) -> Array:

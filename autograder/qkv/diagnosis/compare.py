@@ -80,6 +80,8 @@ def describe(value: Any) -> str:
         return tr("a tuple or list of length {n}").format(n=len(value))
     if isinstance(value, dict):
         return tr("a dict with the keys {keys}").format(keys=str(list(value))[:200])
+    if isinstance(value, str):
+        return repr(tr(value))[:200]
     return value.description[:200] if isinstance(value, Opaque) else repr(value)[:200]
 
 

@@ -128,7 +128,8 @@ def _mends(lab: Lab, variant: Variant, trial: Trial, habits: Sequence[Habit]) ->
     ]
     nodes.sort(key=lambda one: (one[0] not in failing, not code.is_in_answers_cell(one[0])))
     for habit in habits:
-        if not habit.fits(error):
+        # A verdict in words is met by many changes, so it cannot confirm a guess.
+        if not habit.fits(error) or (habit.is_a_guess and isinstance(trial.expected.value, str)):
             continue
         found = [
             (site, options)

@@ -129,6 +129,8 @@ def _show(value: Any, exact: bool, digits: int) -> str:
         return "(" + joint.join(parts).replace("\n", "\n ") + ")"
     if isinstance(value, Opaque):
         return value.description
+    if isinstance(value, str) and not exact:
+        return repr(tr(value))
     return f"{value:.{digits + 3}g}" if isinstance(value, float) else repr(value)
 
 

@@ -8,4 +8,9 @@ a result that has many right forms to one. Students can read both, so neither ho
 from qkv.running.values import Opaque, TensorData
 
 # What a view is given in place of a tensor, and of an object that is no plain data.
-__all__ = ["Opaque", "TensorData"]
+__all__ = ["Opaque", "TensorData", "verdict"]
+
+
+def verdict(words: str) -> str:
+    # Marks a view's result for translation. It is compared as it is, and translated when shown.
+    return words

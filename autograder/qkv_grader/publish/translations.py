@@ -19,7 +19,7 @@ from qkv_grader.publish.diagrams.drawing import drawings_of, redrawn
 
 # The functions whose string arguments a learner reads, and which arguments those are.
 MARKED = {"tr": slice(0, 1), "rule": slice(0, 1), "Mistake": slice(1, 3), "wrong": slice(1, 3)}
-MARKED["step"] = slice(0, 2)
+MARKED |= {"step": slice(0, 2), "verdict": slice(0, 1)}
 NOTICE = "# Model-translated. `make translations` generates each msgid; edit only the msgstr.\n"
 
 
