@@ -45,7 +45,7 @@ def tiled_attention(Q: Array, K: Array, V: Array, tile: int, causal: bool = Fals
 def the_plain_formula(Q: Array, K: Array, V: Array, tile: int, causal: bool = False) -> Array:
     S = Q @ K.T / math.sqrt(Q.shape[1])
     if causal:
-        S = np.where(np.tri(*S.shape, len(K) - len(Q), dtype=bool), S, -np.inf)
+        S = np.where(np.tri(len(S), len(K), len(K) - len(Q), dtype=bool), S, -np.inf)
     powers = np.exp(S - S.max(axis=1, keepdims=True))
     return powers @ V / powers.sum(axis=1, keepdims=True)
 
@@ -58,7 +58,7 @@ def slices_the_whole(Q: Array, K: Array, V: Array, tile: int, causal: bool = Fal
     for row in range(0, len(Q), tile):
         S = scores[row : row + tile]
         if causal:
-            S = np.where(np.tri(*S.shape, len(K) - len(Q) + row, dtype=bool), S, -np.inf)
+            S = np.where(np.tri(len(S), len(K), len(K) - len(Q) + row, dtype=bool), S, -np.inf)
         powers = np.exp(S - S.max(axis=1, keepdims=True))
         outputs.append(powers @ V / powers.sum(axis=1, keepdims=True))
     return np.vstack(outputs)

@@ -58,7 +58,7 @@ def keys_in_the_outer_loop(Q: Array, K: Array, V: Array, tile: int, causal: bool
             rows = slice(row, row + tile)
             S = Q[rows] @ K[column : column + tile].T * Q.shape[1] ** -0.5
             if causal:
-                S[~np.tri(*S.shape, diagonal, dtype=bool)] = -np.inf
+                S[~np.tri(len(S), S.shape[1], diagonal, dtype=bool)] = -np.inf
             new = np.logaddexp(log_total[rows], np.logaddexp.reduce(S, axis=1, keepdims=True))
             output[rows] *= np.exp(log_total[rows] - new)
             output[rows] += np.exp(S - new) @ V[column : column + tile]
@@ -73,7 +73,7 @@ def in_wasteful_strips(Q: Array, K: Array, V: Array, tile: int, causal: bool = F
     for row in range(0, len(Q), tile):
         products = Q[row : row + tile] @ K.T
         scores = products / math.sqrt(K.shape[1])
-        allowed = np.tri(*scores.shape, len(K) - len(Q) + row if causal else len(K))
+        allowed = np.tri(len(scores), scores.shape[1], len(K) - len(Q) + row if causal else len(K))
         masked = np.where(allowed, scores, -np.inf)
         shifted = masked - masked.max(axis=1, keepdims=True)
         powers = np.exp(shifted)
