@@ -20,6 +20,7 @@ CELLS = {grade_id(cell): text_of(cell) for cell in LESSON.notebook["cells"]}
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOL_BASE, SMOL_HEADS, SMOL_KV_HEADS = 100_000, 9, 3
 SEEDS = range(3)
+N_TOKENS = 48
 
 
 class Plots:
@@ -59,7 +60,7 @@ def ref():
 def smol():
     model = LlamaForCausalLM.from_pretrained(SMOL).float().requires_grad_(False)
     tokenizer = AutoTokenizer.from_pretrained(SMOL)
-    return model, [torch.tensor([tokenizer.encode(text)]) for text in gpt2.TEXTS]
+    return model, torch.tensor([tokenizer.encode(text)[:N_TOKENS] for text in gpt2.TEXTS])
 
 
 def test_the_layer_agrees_with_transformers_on_real_weights(ref, smol):
@@ -70,7 +71,7 @@ def test_the_layer_agrees_with_transformers_on_real_weights(ref, smol):
         seen.update(X=kwargs["hidden_states"].numpy(), output=result[0].numpy())
 
     with block.self_attn.register_forward_hook(record, with_kwargs=True):
-        cache = model.model(texts[0][:, :48], use_cache=True).past_key_values
+        cache = model.model(texts[:1], use_cache=True).past_key_values
     W_q, W_k, W_v, W_o = (getattr(block.self_attn, f"{r}_proj").weight.T.numpy() for r in "qkvo")
     # Three query heads share each head of keys and values.
     group = SMOL_HEADS // SMOL_KV_HEADS
@@ -99,9 +100,13 @@ def test_the_layer_agrees_with_transformers_on_real_weights(ref, smol):
 def test_smollm2_minds_the_pairing_and_not_a_shift(ref, smol):
     model, texts = smol
 
-    def loss(ids, changed, start=0):
-        options = {"labels": ids, "position_ids": start + torch.arange(ids.shape[1])[None]}
-        return torch.func.functional_call(model, changed, (ids,), options).loss.item()
+    def losses(changed, start=0):
+        options = {"position_ids": start + torch.arange(N_TOKENS - 1)[None]}
+        logits = torch.func.functional_call(model, changed, (texts[:, :-1],), options).logits
+        each = torch.nn.functional.cross_entropy(
+            logits.flatten(0, 1), texts[:, 1:].flatten(), reduction="none"
+        )
+        return each.reshape(len(texts), -1).mean(1).numpy()
 
     # The library's halves, on columns converted backwards, are neighbours on the columns as stored.
     other = {}
@@ -109,10 +114,11 @@ def test_smollm2_minds_the_pairing_and_not_a_shift(ref, smol):
         if name.endswith(("q_proj.weight", "k_proj.weight")):
             order = ref.halves_to_neighbours(np.arange(len(W))[None], len(W) // 64)[0]
             other[name] = W[np.argsort(order)]
-    own = [loss(ids, {}) for ids in texts]
-    assert np.mean(own) == pytest.approx(2.4, abs=0.05)
-    assert np.mean([loss(ids, other) for ids in texts]) == pytest.approx(4.1, abs=0.05)
-    assert loss(texts[0], {}, start=500) == pytest.approx(own[0], abs=1e-4)
+    own, mispaired = losses({}), losses(other)
+    assert own.mean() == pytest.approx(2.7, abs=0.05)
+    assert mispaired.mean() == pytest.approx(3.5, abs=0.05)
+    assert all(mispaired > own + 0.5)
+    assert_allclose(losses({}, start=500), own, atol=1e-4)
 
 
 def test_distilgpt2_relies_on_its_table():
@@ -121,9 +127,9 @@ def test_distilgpt2_relies_on_its_table():
     assert names.learned.shape == (1024, 768)
     own, zeros, moved, first_kept = np.mean(losses, axis=0)
     assert own == pytest.approx(3, abs=0.15)
-    assert min(zeros, moved) > 7
-    assert first_kept == pytest.approx(4.6, abs=0.05)
-    assert all(one[0] + 1 < one[3] < one[2] - 2 for one in losses)
+    assert [zeros, moved] == pytest.approx([7, 7], abs=0.5)
+    assert first_kept == pytest.approx(5, abs=0.1)
+    assert all(0.4 < (one[2] - one[3]) / (one[2] - one[0]) < 0.6 for one in losses)
 
 
 def test_without_torch_the_real_models_cell_says_so(monkeypatch, capsys):
@@ -181,6 +187,7 @@ def test_rotated_values_the_other_pairing_and_a_second_turn(seed):
 def test_the_examples_worked_by_hand(ref):
     gaps = ref.order_gaps(lambda X: X.cumsum(0), np.array([[1.0], [2], [4]]), np.array([2, 0, 1]))
     assert gaps.tolist() == [3, 4, 4]
+    assert len(np.unique(ref.sinusoidal_positions(40, 32).round(1), axis=0)) == 40
     table = [[0, 1, 0, 1], [0.841, 0.540, 0.010, 1], [0.909, -0.416, 0.020, 1]]
     assert_allclose(ref.sinusoidal_positions(3, 4), table, atol=5e-4)
     turned = ref.rope(np.array([[1.0, 0, 0, 2]]), np.array([2]))

@@ -38,7 +38,8 @@ rotation = edits_of(rope)
 both.wrong(
     "frequencies-grow",
     "Your frequencies grow from each pair to the next.",
-    "Later pairs turn more slowly. Check the sign of the exponent.",
+    "Later pairs turn more slowly. Check the sign of the exponent, and whether you multiply or "
+    "divide by the power.",
     no_minus={"base**-exponents": "base**exponents"},
 )
 both.wrong(
@@ -58,12 +59,25 @@ both.wrong(
     "Your first pair turns by less than 1 radian for each position.",
     "Pairs count from 0, so the first exponent is 0.",
     pairs_from_one={"np.arange(0, d, 2)": "np.arange(2, d + 2, 2)"},
+    odd_columns={"np.arange(0, d, 2)": "np.arange(1, d, 2)"},
 )
 both.wrong(
     "one-frequency",
     "All your pairs turn at the same speed.",
     "Each pair has a frequency of its own. Its exponent is a fraction, which `//` would round.",
     floor_division={"np.arange(0, d, 2) / d": "np.arange(0, d, 2) // d"},
+)
+both.wrong(
+    "exponent-rounded",
+    "All your pairs after the first have the frequency 1 / base.",
+    "The exponent is a fraction between -1 and 0, which `//` would round down to -1.",
+    floor_division={"base**-exponents": "float(base) ** (-np.arange(0, d, 2) // d)"},
+)
+both.wrong(
+    "angles-in-degrees",
+    "You treat the angles as degrees.",
+    "A position times a frequency is in radians already, as `np.sin` and `np.cos` expect.",
+    converted={"frequencies(d, base))": "np.radians(frequencies(d, base)))"},
 )
 both.wrong(
     "exponent-not-divided",
@@ -149,6 +163,18 @@ rotation.wrong(
     "Columns 0 and 1 form a pair and share one angle, as do columns 2 and 3. Follow a row of "
     "four numbers through your code.",
     reads_halves={PAIRS: HALVES},
+    partner_from_the_other_half={
+        f"return {WOVEN}": """
+            partner = np.concatenate([-x[..., d // 2 :], x[..., : d // 2]], axis=-1)
+            return x * cos.repeat(2, axis=1) + partner * sin.repeat(2, axis=1)
+        """
+    },
+    partners_end_to_end={
+        f"return {WOVEN}": """
+            partner = np.concatenate([-b, a], axis=-1)
+            return x * cos.repeat(2, axis=1) + partner * sin.repeat(2, axis=1)
+        """
+    },
     tiles_the_angles={
         "cos, sin = np.cos(angles), np.sin(angles)": """
             angles = np.tile(angles, 2)
@@ -156,6 +182,17 @@ rotation.wrong(
         """,
         "a * cos - b * sin": "a * cos[:, 0::2] - b * sin[:, 0::2]",
         "a * sin + b * cos": "a * sin[:, 1::2] + b * cos[:, 1::2]",
+    },
+)
+rotation.wrong(
+    "rope-table-read-in-halves",
+    "You take the first half of a sinusoidal table for its sines, and the second for its cosines.",
+    "In that table, sines and cosines alternate.",
+    halves={
+        "cos, sin = np.cos(angles), np.sin(angles)": """
+            waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(-1, d)
+            sin, cos = np.hsplit(waves, 2)
+        """
     },
 )
 rotation.wrong(
@@ -197,6 +234,12 @@ rotation.wrong(
     "You count the rows, in place of reading each one's position from `positions`.",
     "Row 0 need not stand at position 0, nor the rows follow one another. A cache relies on that.",
     from_zero={"np.outer(positions,": "np.outer(np.arange(len(positions)),"},
+)
+rotation.wrong(
+    "rope-negative-positions-wrap",
+    "A negative position is turned like one counted from the end of a table.",
+    "That is what a negative index does. Work out the angles from the positions themselves.",
+    looked_up={"np.outer(positions,": "np.outer(positions % (positions.max() + 1),"},
 )
 rotation.wrong(FROM_ONE, from_one={"np.outer(positions,": "np.outer(positions + 1,"})
 rotation.wrong(

@@ -62,15 +62,11 @@ layer = edits_of(rope_attention)
 layer.wrong(
     "rope-positions-restart",
     "New tokens are rotated as if the text began with them.",
-    "Their positions go on from the cached tokens, for the queries and for the keys.",
+    "Their positions go on from the cached tokens: for the queries, for the keys and in the mask.",
     both={"start = n_past": "start = 0"},
     queries={QUERIES: "turn(Q_new, 0, base)"},
-)
-layer.wrong(
-    "rope-and-mask-restart",
-    "You take the new tokens for the first of the text, in the rotation and in the mask.",
-    "Their positions go on from the cached tokens, for the queries and for the keys.",
-    from_zero={"0 if K_old is None else K_old.shape[2]": "0"},
+    keys={KEYS: "turn(K_new, 0, base)"},
+    mask_too={"0 if K_old is None else K_old.shape[2]": "0"},
 )
 layer.wrong(
     "rope-positions-off-by-one",
@@ -80,9 +76,21 @@ layer.wrong(
     early={"start = n_past": "start = max(n_past - 1, 0)"},
 )
 layer.wrong(
+    "rope-past-counts-new-tokens",
+    "The positions of your new tokens start after the new tokens themselves.",
+    "Count the cached tokens before you append to them.",
+    after_appending={"start = n_past": "start = n_past + x_new.shape[1]"},
+)
+layer.wrong(
+    "rope-new-tokens-share-a-position",
+    "All the new tokens of a call are rotated to the same position.",
+    "Each stands one place after the one before it, so `rope` needs a position for each.",
+    one_position={"start + np.arange(n)": "np.full(n, start)"},
+)
+layer.wrong(
     "rope-past-from-wrong-axis",
     "You count the cached tokens along an axis that does not hold them.",
-    "The cache is a pair, and each part has the axes (sample, head, token, feature).",
+    "The cache is a pair, and each part has the axes (text, head, token, feature).",
     heads={"K_old.shape[2]": "K_old.shape[1]"},
 )
 layer.wrong(
@@ -110,7 +118,7 @@ layer.wrong(
 layer.wrong(
     "rope-left-out",
     "The queries or the new keys are not rotated.",
-    "Both need it: a score depends on the distance only if each side is turned to its position.",
+    "Both need it. The distance comes from the difference between their two turns.",
     keys={KEYS: "K_new"},
     both={QUERIES: "Q_new", KEYS: "K_new"},
 )
@@ -152,12 +160,19 @@ layer.wrong(
     "`base` does not reach both of your rotations.",
     "Pass it on to `rope`, for the queries and for the keys.",
     neither={"start, base": "start, 10000.0"},
+    only_with_a_cache={"start, base": "start, base if cache else 10000.0"},
 )
 layer.wrong(
     "rope-mask-not-shifted",
     "Your mask treats the new tokens as the first of the text.",
     "A query may see every key up to its own position, and that includes the whole cache.",
     top_left={"K.shape[2], n_past,": "K.shape[2], 0,"},
+)
+layer.wrong(
+    "rope-mask-hides-self",
+    "Your mask hides each new token from itself.",
+    "A query may also see the key at its own position.",
+    strict={"K.shape[2], n_past,": "K.shape[2], n_past - 1,"},
 )
 layer.wrong(
     "rope-mask-missing",
@@ -177,10 +192,18 @@ layer.wrong(
     "A reshape keeps the order of the numbers. Heads are cut from a row first and moved "
     "afterwards, and joining undoes both.",
     split={"n_heads, -1).swapaxes(1, 2)": "n_heads, -1).reshape(len(x), n_heads, x.shape[1], -1)"},
+    join={"heads.swapaxes(1, 2)": "heads"},
 )
 layer.wrong(
     "rope-cache-does-not-grow",
     "The cache that you return does not join the new tokens to the old ones.",
     "The next call needs all the tokens so far. Return the keys and values that you attended over.",
     only_new={"(K, V)": "(K[:, :, n_past:], V_new)"},
+    only_old={"(K, V)": "cache or (K, V)"},
+)
+layer.wrong(
+    "rope-cache-in-reverse",
+    "You put the new tokens in front of the cached ones.",
+    "Row t of the cache belongs to position t, and the mask relies on that.",
+    new_first={"[old, new]": "[new, old]"},
 )

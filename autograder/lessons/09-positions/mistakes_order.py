@@ -25,6 +25,12 @@ gaps.wrong(
     outputs_not_shuffled={"layer(X)[order]": "layer(X)"},
 )
 gaps.wrong(
+    "gaps-ignore-the-layer",
+    "You measure a running total, whichever layer you are given.",
+    "That was only the lesson's example. Call the function `layer`.",
+    running_total={"layer(X)": "X.cumsum(axis=0)", "layer(X[order])": "X[order].cumsum(axis=0)"},
+)
+gaps.wrong(
     "gaps-always-zero",
     "Your gaps are 0 even for a layer that depends on the order.",
     "The two sides must differ: one shuffles before the layer, and the other after it.",

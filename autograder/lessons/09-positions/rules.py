@@ -8,7 +8,7 @@ import numpy as np
 from qkv.mistakes import FAILS_ON_BATCHES
 from qkv_grader.authoring import Call, Compare, Mistake, Rng, call, exercise, rule
 
-from .drivers import with_narrow_layer, with_running_total
+from .drivers import last_output, with_narrow_layer, with_powers, with_running_total
 
 FAR_POSITIONS = Mistake(
     "rope-fails-far-out",
@@ -60,12 +60,14 @@ class TestOrderGaps:
             shuffling([[1.0, 0.0], [2.0, -5.0], [4.0, 3.0]], 2, 0, 1),
             shuffling([[1.0, -2, 0], [3, 1, -7], [-4, 2, 1], [6, 5, 2]], 1, 3, 0, 2),
             shuffling([[1.0, -2, 0], [3, 1, -7], [-4, 2, 1]], 1, 2, 0),
+            call(counting(3, 2), np.array([2, 0, 1]), power=2).using(with_powers),
         ],
     )
     def test_values(self, compare: Compare, rng: Rng) -> None:
         compare(
             shuffling(draw(rng, 7, 4), 3, 0, 6, 1, 5, 2, 4),
             shuffling(draw(rng, 5, 5, dtype=np.float32), 2, 4, 1, 0, 3),
+            call(draw(rng, 4, 3), np.array([3, 0, 1, 2]), power=2).using(with_powers),
         )
 
     @rule(
@@ -90,7 +92,7 @@ class TestSinusoidalPositions:
     def test_values(self, compare: Compare, rng: Rng) -> None:
         compare(call(5, 2 * int(rng.integers(4, 9))), call(6, 6))
 
-    @rule("The frequencies come from base.", examples=[call(3, 4, base=100.0)])
+    @rule("The frequencies come from base.", examples=[call(3, 4, base=25.0)])
     def test_base(self, compare: Compare, rng: Rng) -> None:
         compare(call(5, 8, base=float(rng.integers(20, 500))), call(3, 10, base=500))
 
@@ -132,6 +134,7 @@ class TestRope:
         compare(
             call(draw(rng, 5, 6, dtype=np.float32), np.array([17, 3, -8, 3, 0])),
             call(draw(rng, 1, 4, dtype=np.float32), rng.integers(5, 40, 1)),
+            call(draw(rng, 1, 4, dtype=np.float32), np.array([2])),
         )
 
     @rule(
@@ -144,10 +147,11 @@ class TestRope:
 
     @rule(
         "The frequencies come from base.",
-        examples=[call(counting(2, 4), np.arange(2), base=100.0)],
+        examples=[call(counting(2, 4), np.arange(2), base=25.0)],
     )
     def test_base(self, compare: Compare, rng: Rng) -> None:
-        compare(call(draw(rng, 4, 6), np.arange(4), base=int(rng.integers(20, 500))))
+        x = draw(rng, 4, 6)
+        compare(call(x, np.arange(4), base=int(rng.integers(20, 500))), call(x, np.arange(4), 5e4))
 
     @rule(
         "The result is right for positions up to 1,000,000, with float32 input too.",
@@ -234,19 +238,30 @@ class TestRopeAttention:
     )
     def test_chunks(self, compare: Compare, rng: Rng) -> None:
         compare(
-            layer_call(rng, (2, 5, 12), 7, 3, dtype=np.float32), layer_call(rng, (1, 2, 8), 2, 2)
+            layer_call(rng, (2, 5, 12), 7, 3, dtype=np.float32),
+            layer_call(rng, (1, 2, 8), 2, 2),
+            layer_call(rng, (2, 4, 8), 1, 2),
+        )
+
+    # The last token sees every key, so a fault of the mask does not break this rule too.
+    @rule(
+        "The frequencies come from base.",
+        examples=[
+            layer_call(None, (1, 1, 4), 2, 1, base=25.0),
+            layer_call(None, (1, 2, 4), 0, 1, base=25.0).using(view=last_output),
+        ],
+    )
+    def test_base(self, compare: Compare, rng: Rng) -> None:
+        base = float(rng.integers(20, 200))
+        compare(
+            layer_call(rng, (2, 1, 12), 3, 2, base=base),
+            layer_call(rng, (2, 4, 6), 0, 1, base=base).using(view=last_output),
         )
 
     @rule(
-        "The frequencies come from base.", examples=[layer_call(None, (1, 1, 4), 2, 1, base=100.0)]
-    )
-    def test_base(self, compare: Compare, rng: Rng) -> None:
-        compare(layer_call(rng, (2, 1, 12), 3, 2, base=float(rng.integers(20, 200))))
-
-    @rule(
         "d_v may differ from d_k, and neither need be d_model / H.",
-        examples=[layer_call(None, (1, 1, 3), 2, 2, widths=(4, 3))],
+        examples=[layer_call(None, (1, 1, 3), n_past, 2, widths=(4, 3)) for n_past in (2, 0)],
         cause=OTHER_WIDTHS,
     )
     def test_widths(self, compare: Compare, rng: Rng) -> None:
-        compare(layer_call(rng, (2, 1, 7), 4, 3, widths=(6, 5)))
+        compare(*(layer_call(rng, (2, 1, 7), n_past, 3, widths=(6, 5)) for n_past in (4, 0)))

@@ -14,7 +14,7 @@ Array = np.ndarray
 
 
 @steps_of("order_gaps")
-def order_gaps(X: Array, order: Array) -> Steps:
+def order_gaps(X: Array, order: Array, power: int = 1) -> Steps:
     yield step(
         "the shuffled text", "Row i of the shuffled text is row order[i] of X.", shuffled=X[order]
     )
@@ -22,9 +22,9 @@ def order_gaps(X: Array, order: Array) -> Steps:
         "the shuffled outputs",
         "The outputs for the original text are put in the same order as the shuffled tokens.",
         optional=True,
-        outputs=running_total(X)[order],
+        outputs=running_total(X, power)[order],
     )
-    yield step("the gaps", "A row's gap is the largest absolute difference along that row.")
+    yield step("the tokens' gaps", "A row's gap is the largest absolute difference along that row.")
 
 
 def angles_of(positions: Array, d: int, base: float) -> Generator[Any, None, Array]:
@@ -38,7 +38,8 @@ def angles_of(positions: Array, d: int, base: float) -> Generator[Any, None, Arr
     angles = np.outer(positions, frequencies)
     yield step(
         "the angles",
-        "Each position is multiplied by each pair's frequency.",
+        "Each position is multiplied by each pair's frequency. That makes a table, with a row for "
+        "each position and a column for each pair.",
         optional=True,
         angles=angles,
     )
