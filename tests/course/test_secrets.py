@@ -161,10 +161,14 @@ def test_every_way_to_release_refuses_and_grading_goes_on(tmp_path):
     for command, code in (("build", 2), ("handout", 2), ("verify", 1)):
         done = run(course.root, "qkv", command, code=code)
         said.append(done.stdout + done.stderr)
+    complaints = {
+        "softmax": "line 3: `### BEGIN SOLUTION` is never closed",
+        "test_softmax": "line 3: `### START HIDDEN TESTS` is no marker",
+        "setup": "line 4: `### END SOLUTION` closes nothing",
+    }
     for text in said:
-        assert "Cell 4 (softmax), line 3: `### BEGIN SOLUTION` is never closed" in text
-        assert "Cell 5 (test_softmax), line 3: `### START HIDDEN TESTS` is no marker" in text
-        assert "Cell 2 (setup), line 4: `### END SOLUTION` closes nothing" in text
+        for name, complaint in complaints.items():
+            assert f"Cell {position(lesson.notebook, name) + 1} ({name}), {complaint}" in text
         assert "Traceback" not in text
     assert files_in(course.root / "release") == before
     assert not (course.root / "handout.zip").exists()

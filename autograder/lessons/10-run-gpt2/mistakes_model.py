@@ -86,7 +86,7 @@ blocks.wrong(
         "The MLP has a gain and a bias of its own.",
         # A block that normalises after adding also gives its MLP the first normalisation, but
         # it names the second.
-        signs=r"""\A(?![\s\S]*2["'])""",
+        signs=r"""def block\((?![\s\S]*2["'])""",
     ),
     first_twice={'"2"': '"1"'},
 )
