@@ -29,6 +29,6 @@ def last_output(result: Any, *args: Any, **options: Any) -> Any:
     """Of your output, only the last token's row is compared."""
     try:
         output, cache = result
-        return output[:, -1], cache
+        return np.asarray(output)[..., -1, :], cache
     except (TypeError, ValueError, IndexError):
         return result
