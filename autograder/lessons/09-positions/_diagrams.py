@@ -1,7 +1,11 @@
 """The diagrams of 09-positions."""
 
+from typing import Any
+
 from qkv_grader.authoring.diagrams import (
+    Matrix,
     Picture,
+    Role,
     Thing,
     angle,
     arrow,
@@ -26,7 +30,7 @@ def shuffle() -> Picture:
     tokens = [[0.9, 0.1, 0.1, 0.5], [0.1, 0.9, 0.5, 0.1], [0.5, 0.1, 0.9, 0.9]]
     outputs = [[0.2, 0.8, 0.5], [0.9, 0.4, 0.1], [0.5, 0.1, 0.9]]
 
-    def through(order: list[int], name: str, result: str) -> list[Thing]:
+    def through(order: list[int], name: str, result: str) -> list[Any]:
         labels = [words[i] for i in order]
         X, output = ([rows[i] for i in order] for rows in (tokens, outputs))
         return [
@@ -38,7 +42,7 @@ def shuffle() -> Picture:
     before = through([0, 1, 2], "`X`", "`layer(X)`")
     after = through([2, 0, 1], "`X[order]`", "`layer(X[order])`")
     top, bottom = frame(row(*before), "the text"), frame(row(*after), "the shuffled text")
-    sides = {"route": "curve", "bend": 40}
+    sides: dict[str, Any] = {"route": "curve", "bend": 40}
     return picture(
         column(top, bottom, gap=14),
         arrow(top, bottom, "shuffle\nthe tokens", start="left", end="left", **sides),
@@ -100,10 +104,10 @@ def rotation() -> Picture:
 
 @diagram
 def cache() -> Picture:
-    def new(name: str, role: str) -> Thing:
+    def new(name: str, role: Role) -> Thing:
         return matrix(2, 4, name, "", role, lit_rows=[0, 1], row_labels=["3", "4"])
 
-    def stored(name: str, shape: str, role: str) -> Thing:
+    def stored(name: str, shape: str, role: Role) -> Matrix:
         return matrix(5, 4, name, shape, role, lit_rows=[3, 4], row_labels=list("01234"))
 
     K, V = stored("$K$", "$(5, d_k)$", "K"), stored("$V$", "$(5, d_v)$", "V")

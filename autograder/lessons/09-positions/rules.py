@@ -260,7 +260,10 @@ class TestRopeAttention:
 
     @rule(
         "d_v may differ from d_k, and neither need be d_model / H.",
-        examples=[layer_call(None, (1, 1, 3), n_past, 2, widths=(4, 3)) for n_past in (2, 0)],
+        examples=[
+            layer_call(None, (1, 1, 3), 2, 2, widths=(4, 3)),
+            layer_call(None, (1, 2, 3), 0, 2, widths=(4, 3)).using(view=last_output),
+        ],
         cause=OTHER_WIDTHS,
     )
     def test_widths(self, compare: Compare, rng: Rng) -> None:
