@@ -9,7 +9,7 @@ import pytest
 
 from support.courses import edit_source, make_course, run, submit
 from support.environments import fresh_environment
-from support.notebooks import new_cell, position, solved
+from support.notebooks import new_cell, position, solved, without_cells
 
 NAME = "01-softmax"
 GUIDE = Path(__file__).parents[2] / "docs" / "authoring.md"
@@ -38,7 +38,11 @@ def test_a_private_exercise_and_question(tmp_path):
         (course.root / name).write_text(code, encoding="utf-8")
     (course.root / "graders" / NAME / "norm_steps.py").write_text(steps, encoding="utf-8")
 
+    # test_verify.py proves the stock exercises, so one small one is company enough.
+    others = [e.name for e in course.assignment(NAME).exercises if e.name != "causal_mask"]
+
     def add(cells):
+        cells[:] = without_cells({"cells": cells}, *others, *(f"test_{e}" for e in others))["cells"]
         place = position({"cells": cells}, "test_quiz")
         cells[place]["metadata"]["nbgrader"]["points"] += 1
         cells[place:place] = [
@@ -50,7 +54,7 @@ def test_a_private_exercise_and_question(tmp_path):
 
     course = edit_source(course, NAME, add)
     run(course.root, "qkv", "build")
-    assert "6 exercises" in run(course.root, "qkv", "verify", "--jobs", "1").stdout
+    assert "2 exercises" in run(course.root, "qkv", "verify", "--jobs", "1").stdout
 
     with zipfile.ZipFile(course.root / "release" / NAME / "qkv-kit.zip") as kit:
         everything = b"".join(map(kit.read, kit.namelist()))

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from qkv_grader.course import stock_course
 from qkv_grader.version import VERSION
 from support.courses import run
 from support.environments import fresh_environment
@@ -24,25 +25,31 @@ def wheel(folder):
     return next(folder.glob("*.whl"))
 
 
-def git_url(folder):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this is no git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize("origin", [wheel, git_url])
-def test_the_demo_runs(tmp_path, origin):
-    python = fresh_environment(tmp_path / "venv", PROJECT["dependencies"])
-    subprocess.run([*PIP, "--python", python, "install", "--no-deps", origin(tmp_path)], check=True)
+def installed_qkv(folder, origin, *arguments):
+    """Runs the command, once the package is installed from `origin`."""
+    python = fresh_environment(folder / "venv", PROJECT["dependencies"])
+    subprocess.run([*PIP, "--python", python, "install", "--no-deps", origin], check=True)
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(
-        [python.with_name("qkv"), "demo", "--students", "3"],
-        cwd=tmp_path,
+        [python.with_name("qkv"), *arguments],
+        cwd=folder,
         env=variables,
         capture_output=True,
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
+    return done
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
+def test_a_git_url_installs_every_lesson(tmp_path):
+    installed_qkv(tmp_path, f"git+{ROOT.as_uri()}", "start", "--no-open", "--lang", "ja")
+    handed_out = (tmp_path / "qkv-workspace").glob("*/*.ipynb")
+    assert sorted(path.stem for path in handed_out) == stock_course().assignment_ids
+
+
+def test_the_demo_runs_from_a_wheel(tmp_path):
+    done = installed_qkv(tmp_path, wheel(tmp_path), "demo", "--students", "3")
     (described,) = (tmp_path / "venv").glob(f"lib/*/*/qkv_course-{VERSION}.dist-info")
     assert "License-Expression: MIT" in (described / "METADATA").read_text(encoding="utf-8")
     assert (described / "licenses" / "LICENSE").is_file()

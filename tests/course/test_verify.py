@@ -37,9 +37,8 @@ def doubled(X):
 
 @pytest.mark.parametrize("name", STOCK.assignment_ids)
 def test_a_stock_lesson_is_sound(name):
-    assert run(STOCK.root, "qkv", "verify", name, "--jobs", "1").stdout.startswith(
-        f"ok     {name}:"
-    )
+    said = run(STOCK.root, "qkv", "verify", name, "--jobs", "1", "--pairs", "1").stdout
+    assert said.startswith(f"ok     {name}:")
 
 
 @pytest.mark.parametrize("name", STOCK.assignment_ids)

@@ -29,7 +29,8 @@ def open_page(origin=None, **context_options):
 
     `page.refused` lists the addresses that were aborted.
     """
-    allowed = ("file://", "blob:", "data:", *([f"{origin}/"] if origin else []))
+    # JupyterLab shows a picture's `attachment:` address for a moment, before it resolves it.
+    allowed = ("file://", "blob:", "data:", "attachment:", *([f"{origin}/"] if origin else []))
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         try:

@@ -50,6 +50,8 @@ class Edition:
     is_released: bool = True
     # The course's first release, the only one to carry no comment that names it.
     is_first: bool = False
+    # The same edition in each language, where it is known in several.
+    twins: tuple[Assignment, ...] = ()
 
 
 def edition_id(assignment: Assignment) -> str:
@@ -61,7 +63,7 @@ def editions_of(source: Assignment) -> list[Edition]:
     """The source as it is now, then what the course released, newest first, then the package's."""
     found: dict[str, Edition] = {}
     released = list(_released(source))
-    for edition in (*released, *_of_version_0_1(source)):
+    for edition in (*released, *_of_this_version(source), *_of_version_0_1(source)):
         is_first = bool(released) and edition.id == released[-1].id
         found.setdefault(edition.id, replace(edition, is_first=is_first))
     now = edition_id(source)
@@ -191,11 +193,18 @@ def _released(source: Assignment) -> Iterator[Edition]:
         yield Edition(edition_id(recovered), recovered)
 
 
+def _of_this_version(source: Assignment) -> Iterator[Edition]:
+    path = stock_root() / "source" / source.id / f"{source.id}.ipynb"
+    if path.is_file():
+        lesson = with_notebook(source, json.loads(path.read_bytes()))
+        yield Edition(edition_id(lesson), lesson, is_released=_is_stock(source))
+
+
 def _of_version_0_1(source: Assignment) -> Iterator[Edition]:
-    for language in LANGUAGES:
-        if notebook := notebook_of_version_0_1(source.id, language):
-            lesson = with_notebook(source, notebook)
-            yield Edition(edition_id(lesson), lesson, is_released=_is_stock(source))
+    notebooks = (notebook_of_version_0_1(source.id, language) for language in LANGUAGES)
+    twins = tuple(with_notebook(source, notebook) for notebook in notebooks if notebook)
+    for lesson in twins:
+        yield Edition(edition_id(lesson), lesson, is_released=_is_stock(source), twins=twins)
 
 
 def _from_release(source: Assignment) -> Assignment | None:

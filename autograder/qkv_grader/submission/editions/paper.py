@@ -75,11 +75,15 @@ class Paper:
             for now in self.source.questions
             if (had := self.questions.get(now.id))
             and (
-                had.key != in_order_of(now, had.options).key
+                had.key != in_order_of(now, self._in_language_of(now, had).options).key
                 or GUESSED
                 in text_of(template_of(self.keyed_by(had).assignment).by_name[had.id].source)
             )
         ]
+
+    def _in_language_of(self, now: Question, had: Question) -> Question:
+        twins = (one for twin in self.edition.twins for one in twin.questions if one.id == had.id)
+        return next((one for one in twins if is_akin(one, now)), had)
 
     def _corrected(self, had: Question) -> Question:
         """A key that changed while its wording did not was a correction, of this wording too."""
