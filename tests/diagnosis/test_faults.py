@@ -8,6 +8,7 @@ from qkv.diagnosis.trials import Trial
 from qkv.diagnosis.walkthrough import in_full
 from qkv.display.report import Report
 from qkv.running.calls import Call, Outcome
+from qkv_grader.engine import Job
 from support.wrong_answers import (
     BARE_RESHAPE,
     BY_D_MODEL,
@@ -75,7 +76,22 @@ def test_a_line_is_blamed_alone_only_where_all_that_it_reads_is_right(tell):
     for edit, is_hedged in ((here, False), (earlier, True)):
         message = tell("attention", spoilt("attention", edit)).message
         assert "Line 5 of your cell" in message
-        assert ("or a line that leads to it" in message) == is_hedged
+        assert ("or another line of that step" in message) == is_hedged
+
+
+def test_the_last_step_stands_for_all_that_follows(tell):
+    message = tell("attention", spoilt("attention", {"w @ V,": "np.tanh(w @ V),"})).message
+    assert "in or after this step" in message and "first step that differs" not in message
+
+
+def test_a_guess_that_fits_one_example_by_chance_is_no_reason(engine):
+    code = """def attention_parameter_count(d_model, n_heads, d_k, d_v, n_layers=1):
+    qk = 2 * d_model * n_heads * d_k
+    v = o = d_model * n_heads * d_v
+    return qk + v + o * n_layers"""
+    job = Job("05-multi-head", "a.py", code.encode(), only=["attention_parameter_count"])
+    (item,) = engine.grade(job).result.items
+    assert item.mistake == "count-ignores-layers" and "fixed size" not in item.message
 
 
 def test_an_unpacked_step_has_its_own_line_and_a_filled_array_has_none(tell):

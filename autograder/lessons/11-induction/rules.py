@@ -88,7 +88,7 @@ class TestInductionScores:
             compare(attended(rng, [0, 1, 2, 0, 3, 1], *leading))
 
     @rule(
-        "Every earlier copy gives a target, even one that stands just before the query.",
+        "Every earlier copy gives a target, even one just before the query. A row counts once.",
         cause=causes.MANY_COPIES,
         examples=[scored(FOLLOWS, 7, 3, 7, 5, 7), scored(FOLLOWS, 7, 3, 5, 5, 7)],
     )

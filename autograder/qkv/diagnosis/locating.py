@@ -37,7 +37,12 @@ def _add_line(inquiry: Inquiry, stage: Stage, finding: Finding, rule: str) -> No
     lab, wrong = inquiry.lab, wrong_under(rule, stage.public)
     if any(known.mistake == finding.mistake for known in stage.explanation.known):
         habits = COMMON_REASONS if finding.place else [*COMMON, *REASONS]
-        if mend := find_cure(lab, stage.variant, wrong, habits):
+        mend = find_cure(lab, stage.variant, wrong, habits)
+        # A guess may fit one example by chance, and then spoils those that were right.
+        if mend and (
+            not mend.habit.is_a_guess
+            or lab.spares(stage.public, stage.variant.plus(mend.rewrites), False)
+        ):
             in_the_code = mend.finding(lab.code, rule)
             finding.place, finding.fact = in_the_code.place, in_the_code.fact
     began = probes.first_not_finite(lab, stage.variant, wrong[0])

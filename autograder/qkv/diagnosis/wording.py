@@ -129,7 +129,7 @@ class Wording:
             place = replace(place, function="")
         line = self._locate(place) if place else ""
         if line and isinstance(place, Downstream):
-            return _joined(line, tr("(or a line that leads to it)"))
+            return _joined(line, tr("(or another line of that step)"))
         return line
 
     def _steps(self) -> str:
@@ -145,8 +145,11 @@ class Wording:
         stepped = (one for one in self.findings if one.rules[:1] == [self._rule])
         wrong = next((one for one in stepped if one.step), None)
         if wrong and wrong.step and wrong.is_first_step and wrong is self.findings[0]:
-            words = tr(wrong.step.words)
-            sentences.append(tr("The first step that differs: {step}.").format(step=words))
+            text = tr("The first step that differs: {step}.")
+            if not wrong.step.values:
+                # The last step stands for all that is left.
+                text = tr("It goes wrong in or after this step: {step}.")
+            sentences.append(text.format(step=tr(wrong.step.words)))
         return _joined(*sentences)
 
     def _shown(self) -> str:
