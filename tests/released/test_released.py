@@ -153,8 +153,22 @@ def test_an_upgrade_takes_a_copy_and_moves_no_mark(course, told):
     assert graded(course) == regraded(told["course"])
 
 
+def test_reading_work_on_its_release_loads_nothing_heavy(course):
+    program = f"""
+import pathlib, sys
+from qkv_grader.course import Course
+from qkv_grader.submission import read_submission
+course = Course(pathlib.Path.cwd())
+work = pathlib.Path("submitted/student-001/{FIRST}/{FIRST}.ipynb").read_bytes()
+read_submission(work, "a.ipynb", course.assignment("{FIRST}"), course.config.limits)
+print("nbformat" in sys.modules)"""
+    course = add_cells(course, question("coal", 4), FIRST)
+    assert run(course.root, "python", "-c", program).stdout == "False\n"
+
+
 def test_the_private_grader_verifies_with_no_new_build(course):
-    assert "6 exercises" in run(course.root, "qkv", "verify", FIRST, "--jobs", "1").stdout
+    done = run(course.root, "qkv", "verify", FIRST, "--jobs", "1", "--pairs", "1")
+    assert "6 exercises" in done.stdout
 
 
 @pytest.mark.parametrize("remembered", [True, False])

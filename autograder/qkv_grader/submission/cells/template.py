@@ -145,11 +145,13 @@ class Template:
     def translations(self) -> dict[str, Slot]:
         """The slot of each piece of prose, in every language."""
         found, source = {}, self.assignment
+        prose = [slot for slot in self.slots if slot.kind != "code" and not slot.is_answer]
+        # Without metadata, since a checksum to renew would load nbgrader into each worker.
+        bare = {"cells": [{"cell_type": one.kind, "source": one.source["source"]} for one in prose]}
         for language in LANGUAGES:
-            notebook = translate_notebook(source.notebook, source.id, language, source.lesson)
-            for slot, cell in zip(self.slots, notebook["cells"], strict=False):
-                if slot.kind != "code" and not slot.is_answer:
-                    found[released_text(cell).strip()] = slot
+            notebook = translate_notebook(bare, source.id, language, source.lesson)
+            for slot, cell in zip(prose, notebook["cells"], strict=True):
+                found[released_text(slot.source | {"source": cell["source"]}).strip()] = slot
         return found
 
     @cached_property
