@@ -48,10 +48,13 @@ def model() -> Picture:
     roles = row(box("$Q$", "Q"), box("$K$", "K"), box("$V$", "V"), gap=4)
     output = matrix(4, 2, "$PV$", r"$(n, d_\mathrm{out})$", lit_rows=[1], cell=12)
     logits = matrix(4, 6, "logits", "one per class", lit_rows=[1], cell=12)
-    embedding = [tables[0], op("+"), tables[1], then(), X]
     return picture(
         row(
-            *embedding,
+            tables[0],
+            op("+"),
+            tables[1],
+            then(),
+            X,
             then(),
             frame(roles, "head"),
             then(),

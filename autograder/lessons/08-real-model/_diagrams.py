@@ -68,7 +68,7 @@ def gpt2_block() -> Picture:
     return picture(
         place(centres),
         arrow(start, sums[0], "the residual stream", weight=3, words_at=0.6),
-        arrow(*sums, weight=3),
+        arrow(sums[0], sums[1], weight=3),
         arrow(sums[1], end, weight=3),
         *links,
         brace([forks[0], *norms, *parts, sums[1]], "one block; distilgpt2 has six in a row"),
