@@ -81,11 +81,12 @@ class Workspace:
         return as_json(translate_notebook(release, assignment_id, language, lesson))
 
     def is_outdated(self, course: Course, assignment_id: str) -> bool:
-        """Whether the learner was handed other text than they would get today."""
-        is_known = assignment_id in self.handed_out
-        return is_known and not self.is_as_handed_out(
-            assignment_id, self._fresh(course, assignment_id)
-        )
+        """After `fill`: whether the learner was handed other text than they would get today."""
+        path = self.notebook(assignment_id)
+        is_untouched = path.is_file() and self.is_as_handed_out(assignment_id, path.read_bytes())
+        if is_untouched or assignment_id not in self.handed_out:
+            return False
+        return not self.is_as_handed_out(assignment_id, self._fresh(course, assignment_id))
 
     def lacking(self, course: Course, assignment_id: str) -> list[str]:
         """The exercises and questions that the learner's notebook never mentions."""
