@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainValidator,
@@ -19,7 +20,7 @@ from pydantic import (
     model_validator,
 )
 
-from qkv_grader.course import quantities
+from qkv_grader.course import lists, quantities
 from qkv_grader.course.yaml_text import Location, YamlDocument
 from qkv_grader.dates import UnclearDate, in_zone
 from qkv_grader.errors import UserError
@@ -29,6 +30,10 @@ CONFIG_FILE = "course.yaml"
 Date = Annotated[datetime, PlainValidator(quantities.read_date)]
 Duration = Annotated[timedelta, PlainValidator(quantities.read_duration)]
 Extension = Annotated[datetime | timedelta, PlainValidator(quantities.read_extension)]
+AfterDue = Annotated[timedelta, PlainValidator(quantities.read_time_after_due)]
+Cutoff = Annotated[datetime | timedelta | None, PlainValidator(quantities.read_cutoff)]
+CourseCutoff = Annotated[timedelta | None, PlainValidator(quantities.read_course_cutoff)]
+Names = Annotated[list[str], BeforeValidator(lists.read_names)]
 Percent = Annotated[float, PlainValidator(quantities.read_percent)]
 
 
@@ -69,18 +74,16 @@ class AssignmentConfig(Section):
     # Keys set here replace the course's.
     late: Late = Late()
     extensions: dict[str, Extension] = {}
-    drop: list[str] = []
+    drop: Names = []
     release_explanations: bool = False
+    # If it is set, even to None, it replaces the course's.
+    cutoff: Cutoff = None
+    excused: Names = []
 
     @field_validator("id")
     @classmethod
     def _names_a_folder(cls, value: str) -> str:
         return _folder_name(value.rstrip("/"))
-
-    @field_validator("drop", mode="before")
-    @classmethod
-    def _one_needs_no_brackets(cls, value: Any) -> Any:
-        return re.findall(r"[^\s,、]+", value) if isinstance(value, str) else value
 
 
 class CourseConfig(Section):
@@ -93,6 +96,10 @@ class CourseConfig(Section):
     assignments: list[AssignmentConfig]
     limits: Limits = Limits()
     marking: Literal["strict", "partial"] = "strict"
+    # These hold for every assignment.
+    cutoff: CourseCutoff = None
+    extensions: dict[str, AfterDue] = {}
+    excused: Names = []
 
     @property
     def zone(self) -> zoneinfo.ZoneInfo:
@@ -178,11 +185,11 @@ def _conflicts(config: CourseConfig) -> Iterable[tuple[Location, str]]:
         key: Location = ("due",)
         try:
             due = entry.due and in_zone(entry.due, config.zone)
-            for student, extension in entry.extensions.items():
-                key = ("extensions", student)
-                if isinstance(extension, timedelta):
+            ends: dict[Location, Any] = {("extensions", k): v for k, v in entry.extensions.items()}
+            for key, end in (ends | {("cutoff",): entry.cutoff}).items():  # noqa: B007
+                if not isinstance(end, datetime):
                     continue
-                until = in_zone(extension, config.zone)
+                until = in_zone(end, config.zone)
                 if due and until.timestamp() < due.timestamp():
                     raise ValueError("this is before the due date. Give a later date.")
         except UnclearDate as cause:

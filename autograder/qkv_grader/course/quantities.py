@@ -52,8 +52,25 @@ def read_duration(value: object) -> timedelta:
 def read_extension(value: object) -> datetime | timedelta:
     if value is None:
         raise ValueError("it is empty. Give a new due date, or extra time such as 2 days.")
-    is_date = re.match(r"\d+[-/年]|\d+\. ?\d+\.|.*\b\d{4}\b(?! ?(?:[smhdw秒分時]))", _plain(value))
-    return read_date(value) if is_date else read_duration(value)
+    return read_date(value) if _is_date(value) else read_duration(value)
+
+
+def read_cutoff(value: object) -> datetime | timedelta | None:
+    return None if _plain(value) in ("none", "never", "no", "なし") else read_extension(value)
+
+
+def read_time_after_due(value: object) -> timedelta:
+    """For the whole course, whose assignments share no date."""
+    if value is None or _is_date(value):
+        raise ValueError(
+            "for the whole course, give a time after each due date, such as 2 days. "
+            "A date belongs in an entry of `assignments`."
+        )
+    return read_duration(value)
+
+
+def read_course_cutoff(value: object) -> timedelta | None:
+    return None if read_cutoff(value) is None else read_time_after_due(value)
 
 
 def read_percent(value: object) -> float:
@@ -62,6 +79,11 @@ def read_percent(value: object) -> float:
     if not match or float(match[1] or 0) > 100:
         raise ValueError(f"`{value}` must be from 0% to 100%, with its sign, as in 10%.")
     return float(match[1] or 0)
+
+
+def _is_date(value: object) -> bool:
+    start = r"\d+[-/年]|\d+\. ?\d+\.|.*\b\d{4}\b(?! ?(?:[smhdw秒分時]))"
+    return bool(re.match(start, _plain(value)))
 
 
 def _plain(value: object) -> str:

@@ -35,6 +35,22 @@ class Entry(BaseModel):
     extension: AwareDatetime | None = None
 
 
+class Listed(BaseModel):
+    """A row of a roster that an import was given."""
+
+    # What their own folder in submitted/ is or would be called.
+    student: str
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+    # Student number, login and e-mail address.
+    logins: list[str] = []
+    # As in `canvas-5003` or `moodle-7003`.
+    lms_id: str = ""
+    # The folder that their work went to, which may be a group's.
+    work: str = ""
+
+
 class Ledger(BaseModel):
     version: Literal[1] = 1
     students: dict[str, Entry] = {}
@@ -42,6 +58,8 @@ class Ledger(BaseModel):
     unplaced: dict[str, dict[str, str]] = {}
     # The LMS's extensions of those who have handed nothing in, by the LMS's name for each.
     awaited: dict[str, AwareDatetime] = {}
+    # Everyone in this assignment's rosters, with work or without.
+    roster: list[Listed] = []
 
 
 def imports_folder(course: Course, assignment_id: str) -> Path:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from qkv_grader.course import Course
-from qkv_grader.course.config import did_you_mean
-from qkv_grader.gradebook.layout import students_with_work
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Record
@@ -50,11 +48,8 @@ def find_concerns(course: Course, assignment_id: str, records: list[Record]) -> 
         for notice in record.notices
         if notice.for_instructor and not notice.blocks
     ]
-    extended = course.config.assignment(assignment_id).extensions
-    late = [one.student for one in records if one.days_late and one.student not in extended]
-    for student in sorted(extended.keys() - students_with_work(course, assignment_id)):
-        text = "course.yaml gives an extension, but no work has this student id."
-        doubts.append((student, f"{text} {did_you_mean(student, late)}".strip()))
-    if conflict := Policy(course, assignment_id).conflicts.get(None):
+    policy = Policy(course, assignment_id)
+    doubts += policy.naming.all_doubts({one.student for one in records if not one.days_late})
+    if conflict := policy.conflicts.get(None):
         doubts.insert(0, (assignment_id, conflict.for_instructor))
     return grouped(blocking, blocks=True) + grouped(doubts)

@@ -25,6 +25,11 @@ def unclear_time(cause: str, counts: bool) -> Notice:
     return Notice("time-unclear", cause, told if counts else "", blocks=counts)
 
 
+def excused() -> Notice:
+    told = tr("You are excused from this assignment. It counts neither for nor against you.")
+    return Notice("excused", "Excused in course.yaml, so the work gets no score.", told)
+
+
 def left_out(names: list[str], file: str) -> Notice:
     listed = ", ".join(f"`{name}`" for name in names)
     told = tr("Your notebook is from before {names} was added, so that does not count for you.")

@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
@@ -17,12 +17,16 @@ from qkv_grader.errors import UserError
 from qkv_grader.gradebook.database import reading
 from qkv_grader.gradebook.entered_dates import DateColumn, read_dates
 from qkv_grader.gradebook.ledger import read_ledger
+from qkv_grader.gradebook.naming import EXCUSAL, EXTENSION, Naming, People
 from qkv_grader.gradebook.notices import Notice
+from qkv_grader.gradebook.roster import ClassList
 from qkv_grader.results import total
 
 DAY = timedelta(days=1)
 MINUTE = timedelta(minutes=1)
 EPOCH = datetime.fromtimestamp(0, UTC)
+
+Extensions = Mapping[str, datetime | timedelta]
 
 
 class Policy:
@@ -32,7 +36,11 @@ class Policy:
     """
 
     def __init__(
-        self, course: Course, assignment_id: str, db: sqlite3.Connection | None = None
+        self,
+        course: Course,
+        assignment_id: str,
+        db: sqlite3.Connection | None = None,
+        people: People | None = None,
     ) -> None:
         assignment = course.assignment(assignment_id)
         entry = course.config.assignment(assignment.id)
@@ -51,6 +59,11 @@ class Policy:
 
         with nullcontext(db) if db else reading(course) as gradebook:
             due_column, extension_columns = read_dates(gradebook, assignment.id)
+            self.naming = Naming(people or ClassList(course, assignment.id, gradebook))
+        found = self.naming.find([*course.config.excused, *entry.excused], EXCUSAL)
+        # To excuse one member leaves a group's work its grade.
+        self.excused = {match.member or match.folder for match in found.values()}
+        self._cutoff = entry.cutoff if "cutoff" in entry.model_fields_set else course.config.cutoff
         listed = in_zone(entry.due, self._zone).astimezone(UTC) if entry.due else None
         self.entered_due = due_column.entered(listed)
         self.due = listed or (self.entered_due and self._whole_day(self.entered_due))
@@ -65,7 +78,10 @@ class Policy:
         if listed and self.entered_due and abs(listed - self.entered_due) >= MINUTE:
             self._conflict(None, listed, CONFIG_FILE, self.entered_due, "the gradebook")
 
-        self.extensions = dict(entry.extensions)
+        self.extensions: dict[str, datetime | timedelta] = {}
+        if self.due:
+            self._add_listed(self.due, course.config.extensions, entry.extensions)
+        self.listed_extensions = set(self.extensions)
         # The students whose extension in the gradebook is a person's.
         self.entered_extensions: set[str] = set()
         self._add_entered(extension_columns, sum(cell_points(assignment, self.dropped).values()))
@@ -74,14 +90,19 @@ class Policy:
 
     def due_for(self, student: str) -> datetime | None:
         extension = self.extensions.get(student)
-        if self.due is None or extension is None:
-            return self.due
-        if isinstance(extension, datetime):
-            return in_zone(extension, self._zone).astimezone(UTC)
-        # Whole days keep the time of day when the clocks change. The rest is elapsed time.
-        days = timedelta(days=extension.days)
-        moved = (self.due.astimezone(self._zone) + days).astimezone(UTC) if days else self.due
-        return moved + (extension - days)
+        return self.due if self.due is None or extension is None else self._end(self.due, extension)
+
+    def cutoff_for(self, student: str) -> datetime | None:
+        """Never before the student's own due date and its grace period have passed."""
+        if self._cutoff is None:
+            return None
+        if due := self.due_for(student):
+            return max(self._end(due, self._cutoff), due + self.late.grace)
+        return self._end(EPOCH, self._cutoff) if isinstance(self._cutoff, datetime) else None
+
+    def is_past_cutoff(self, student: str, timestamp: datetime | None) -> bool:
+        cutoff = self.cutoff_for(student)
+        return bool(cutoff and timestamp and timestamp.replace(microsecond=0) > cutoff)
 
     def extra_time(self, student: str) -> timedelta | None:
         due = self.due_for(student)
@@ -97,6 +118,8 @@ class Policy:
 
     def penalty(self, student: str, timestamp: datetime | None, max_score: float) -> float:
         """The points to take off, from a score that has as many."""
+        if self.is_past_cutoff(student, timestamp):
+            return math.inf
         return self._penalty(self.days_late(student, timestamp), max_score)
 
     def tally(
@@ -107,6 +130,45 @@ class Policy:
         max_score = round(sum(item.max_score for item in kept), 6)
         penalty = min(total(kept), self.penalty(student, timestamp, max_score))
         return round(total(kept) - penalty, 6), max_score, penalty
+
+    def _end(self, start: datetime, given: datetime | timedelta) -> datetime:
+        if isinstance(given, datetime):
+            return in_zone(given, self._zone).astimezone(UTC)
+        # Whole days keep the time of day when the clocks change. The rest is elapsed time.
+        days = timedelta(days=given.days)
+        moved = (start.astimezone(self._zone) + days).astimezone(UTC) if days else start
+        return moved + (given - days)
+
+    def _add_listed(self, due: datetime, standing: Extensions, own: Extensions) -> None:
+        """The assignment's own replace those of the whole course."""
+        usual, special = (self._by_student(due, one) for one in (standing, own))
+        # An id that matches nobody yet is that of the folder to come.
+        awaited = {
+            name: one
+            for name, one in {**standing, **own}.items()
+            if (name, EXTENSION) in self.naming.unknown
+        }
+        self.extensions = awaited | usual | special
+        for student, extension in special.items():
+            until = self._end(due, extension)
+            if student in usual and due < until < (longer := self._end(due, usual[student])):
+                place = "this assignment's `extensions`"
+                self._conflict(student, until, place, longer, "those of the whole course")
+            if student not in self.naming.people.with_work:
+                self.naming.doubts.append((student, "Has an extension, and no work yet."))
+
+    def _by_student(self, due: datetime, listed: Extensions) -> dict[str, datetime | timedelta]:
+        """A group, or one who is listed under two ids, has the longest."""
+        found = self.naming.find(listed, EXTENSION)
+        in_order = sorted(found, key=lambda typed: self._end(due, listed[typed]))
+        longest = {found[typed].folder: typed for typed in in_order}
+        for typed, match in found.items():
+            if listed[typed] != listed[other := longest[match.folder]]:
+                text = (
+                    f"course.yaml gives the same work a longer extension as {other}, which counts."
+                )
+                self.naming.doubts.append((typed, text))
+        return {student: listed[typed] for student, typed in longest.items()}
 
     def _add_entered(self, columns: dict[str, DateColumn], max_score: float) -> None:
         for student, column in columns.items():

@@ -70,6 +70,11 @@ class Record:
     paper: Assignment | None = None
     # Items and cells that were added since. They are in neither the score nor the maximum.
     left_out: list[str] = field(default_factory=list)
+    # Then there is no score, and no problem either.
+    excused: bool = False
+    # Then the penalty is the whole raw score. Never so for one who is excused.
+    past_cutoff: bool = False
+    cutoff: datetime | None = None
 
     @property
     def name(self) -> str:
@@ -118,13 +123,14 @@ class Reader:
         record = self._unscored(student)
         folder = layout.submitted(self.course, student, self.id)
         if stored is None:
-            return replace(record, problem="It has not been graded yet. Run `qkv grade`.")
-        if stored.work != work_digest(folder, self.course.config.limits):
-            return replace(record, problem="It has changed since it was graded. Run `qkv grade`.")
-        if changes := self.validity.changes(stored):
-            problem = f"Its graders have changed: {described(changes)}. Run `qkv grade`."
-            return replace(record, problem=problem)
-        return self._scored(record, stored)
+            problem = "It has not been graded yet."
+        elif stored.work != work_digest(folder, self.course.config.limits):
+            problem = "It has changed since it was graded."
+        elif changes := self.validity.changes(stored):
+            problem = f"Its graders have changed: {described(changes)}."
+        else:
+            return self._scored(record, stored)
+        return record if record.excused else replace(record, problem=f"{problem} Run `qkv grade`.")
 
     def _graded(self, student: str) -> Path:
         return layout.autograded(self.course, student, self.id)
@@ -140,6 +146,8 @@ class Reader:
             timestamp, found = None, [notices.unclear_time(str(error), counts)]
         if student in policy.conflicts:
             found.append(policy.conflicts[student])
+        if excused := student in policy.excused:
+            found = [notices.excused()]
         return Record(
             student,
             self.id,
@@ -149,11 +157,14 @@ class Reader:
             person.email,
             timestamp=timestamp,
             due=due,
-            days_late=policy.days_late(student, timestamp),
+            days_late=0 if excused else policy.days_late(student, timestamp),
             dropped=policy.dropped,
             problem=next((notice.for_instructor for notice in found if notice.blocks), ""),
             notes=_notes(found),
             notices=found,
+            excused=excused,
+            past_cutoff=not excused and policy.is_past_cutoff(student, timestamp),
+            cutoff=policy.cutoff_for(student),
         )
 
     def _scored(self, record: Record, stored: Stored) -> Record:
@@ -170,14 +181,18 @@ class Reader:
             found.append(notices.left_out(counted, earlier.edition.file))
         found += [Notice(flag.kind, flag.for_instructor) for flag in result.flags]
 
-        if result.grader_fault and result.status == "graded" and _loses_unreviewed(marks):
+        # No mark can change the outcome for these, so nothing waits for one.
+        is_settled = record.excused or record.past_cutoff
+        is_faulty = result.grader_fault and result.status == "graded" and _loses_unreviewed(marks)
+        if is_faulty and not is_settled:
             found.append(fault := notices.machine_fault())
             record = replace(record, problem=record.problem or fault.for_instructor)
 
         is_marked = all(mark.is_set for mark in marks.values() if mark.max_score)
-        is_scored = result.status == "graded" or is_marked
-        has_score = is_scored and not record.problem
-        if (waits := any(mark.needs_person for mark in marks.values())) and is_scored:
+        is_scored = result.status == "graded" or is_marked or is_settled
+        has_score = is_scored and not record.problem and not record.excused
+        waits = not is_settled and any(mark.needs_person for mark in marks.values())
+        if waits and is_scored:
             found.append(notices.marks_outstanding())
         raw_score = round(sum(mark.score for mark in marks.values()), 6)
         max_score = round(sum(mark.max_score for mark in marks.values()), 6)

@@ -13,6 +13,7 @@ from qkv_grader.gradebook.records import class_records, read_students
 from qkv_grader.gradebook.scores import number
 from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
+from qkv_grader.lms.gradescope.submitters import addresses_by_id
 from qkv_grader.lms.importing import import_download
 from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
@@ -149,8 +150,16 @@ def export_gradescope(course: Course, assignment_id: str | None, output: Path | 
     if manual := manual_cells(course, assignment_id):
         say(f"Add manually graded questions there for: {', '.join(manual)}.")
     policy, listed = Policy(course, assignment_id), course.config.assignment(assignment_id)
-    if (policy.due and not listed.due) or policy.extensions.keys() - listed.extensions.keys():
+    if (policy.due and not listed.due) or policy.extensions.keys() - policy.listed_extensions:
         say("It has only the dates in course.yaml. Copy the gradebook's there, and export again.")
+    addresses = addresses_by_id(course, assignment_id)
+    if unknown := [typed for typed, known in addresses.items() if not known]:
+        say(
+            f"Gradescope knows students by e-mail address, and no roster has one for "
+            f"{', '.join(unknown)}. Write their addresses in course.yaml, and export again."
+        )
+    if course.config.excused or listed.excused:
+        say("Excused students get their marks on Gradescope all the same. Excuse them in your LMS.")
     return True
 
 

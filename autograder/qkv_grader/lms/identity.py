@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from qkv_grader.gradebook.ledger import Entry, Ledger
+from qkv_grader.gradebook.ledger import Entry, Ledger, Listed
 from qkv_grader.lms.layouts import Handin
 from qkv_grader.lms.matching import NoMatch, people_for
 from qkv_grader.lms.roster import Person, Roster
@@ -78,6 +78,30 @@ def identify(
         for upload in (upload for rival in rivals for upload in rival.handin.uploads):
             unplaced[upload.member.name] = cause if key else "its name makes no student id"
     return identities, unplaced
+
+
+def record_roster(ledger: Ledger, roster: Roster, identities: list[Identity]) -> None:
+    """Earlier rows stay, since each section may come with a sheet of its own."""
+    work: dict[Person, str] = {}
+    for student, entry in ledger.students.items():
+        with contextlib.suppress(NoMatch):
+            work |= dict.fromkeys(people_for(roster, student, entry), student)
+    work |= {person: one.student for one in identities for person in one.people}
+    rows = {row.student: row for row in ledger.roster}
+    for person in roster.people.values():
+        lms_id = "" if roster.kind == "plain" else PREFIXES[roster.kind] + person.id
+        student = safe_name(_lasting_id(roster, person)) or lms_id or person.id
+        earlier = rows.pop(lms_id, None) or rows.get(student)
+        rows[student] = Listed(
+            student=student,
+            first_name=person.first_name,
+            last_name=person.last_name,
+            email=person.email,
+            logins=list(person.logins),
+            lms_id=lms_id,
+            work=work.get(person, earlier.work if earlier else ""),
+        )
+    ledger.roster = list(rows.values())
 
 
 def safe_name(text: str) -> str:

@@ -14,7 +14,7 @@ from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
 from qkv_grader.lms.arranging import RESERVED
 from qkv_grader.lms.extensions import read_extensions, record_extension
-from qkv_grader.lms.identity import Identity, identify
+from qkv_grader.lms.identity import Identity, identify, record_roster
 from qkv_grader.lms.layouts import CanvasName, Handin, canvas_names, sort_by_student
 from qkv_grader.lms.matching import listed_readings
 from qkv_grader.lms.resubmissions import Imported, Placer
@@ -72,6 +72,8 @@ def import_download(
                 entry, dates = ledger.students[student], granted.by_student[student]
                 outcome.notes += [(student, text) for text in record_extension(entry, dates, zone)]
             ledger.awaited = granted.awaited
+            if roster:
+                record_roster(ledger, roster, identities)
             outcome.notes += [(who, "Has an extension, and no work yet.") for who in ledger.awaited]
         finally:
             ledger.unplaced[source.name if layout == "plain" else "LMS"] = outcome.unplaced

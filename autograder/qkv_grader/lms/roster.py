@@ -10,6 +10,7 @@ from typing import Literal
 from markupsafe import Markup
 
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.roster import login_key
 from qkv_grader.lms.sheet import Row, Sheet, read_sheet, title_key
 from qkv_grader.lms.times import read_extension, read_time
 
@@ -64,7 +65,7 @@ class Roster:
 
     def known_as(self, student: str) -> list[Person]:
         """Those whose student number, login or e-mail address is `student`. Names never count."""
-        return self._by_login.get(_login_key(student), [])
+        return self._by_login.get(login_key(student), [])
 
     def submitted_at(self, person: Person, zone: tzinfo) -> datetime | None:
         try:
@@ -114,7 +115,7 @@ def read_roster(path: Path, encoding: str = "") -> Roster:
             status=state,
             logins=tuple(row[column] for column in logins if row[column]),
         )
-        for key in set(map(_login_key, person.logins)):
+        for key in set(map(login_key, person.logins)):
             by_login.setdefault(key, []).append(person)
     if not people:
         raise UserError(f"{path} has a header but lists no student.")
@@ -148,10 +149,3 @@ def _read_id(sheet: Sheet, row: Row, cell: str, kind: Kind) -> str:
         example = "12345" if kind == "canvas" else "Participant 12345"
         raise sheet.error(row, f"{cell!r} is not an id such as {example}. Download the file again.")
     return ""
-
-
-def _login_key(login: str) -> str:
-    text = unicodedata.normalize("NFKC", login).casefold().removeprefix("'")
-    # A spreadsheet drops a student number's leading zeros, or adds a decimal one.
-    number = re.fullmatch(r"0*(\d+)(\.0)?", text)
-    return number[1] if number else text

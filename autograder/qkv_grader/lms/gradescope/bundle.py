@@ -13,6 +13,7 @@ from qkv_grader.course.config import CONFIG_FILE
 from qkv_grader.course.editions import EDITIONS
 from qkv_grader.course.lesson import content_of
 from qkv_grader.gradebook.policy import Policy, graded_items
+from qkv_grader.lms.gradescope.submitters import addresses_by_id
 from qkv_grader.places import KIT, PACKAGE, stock_lessons
 
 SETTINGS_FILE = "autograder.json"
@@ -28,7 +29,8 @@ def bundle_files(course: Course, assignment_id: str) -> dict[str, bytes]:
     here = Path(__file__).parent
     # A checkout on Windows may have changed the line ends, which bash cannot read.
     files = {name: content_of(here / name) for name in ("setup.sh", "run_autograder")}
-    settings = {"version": SETTINGS_VERSION, "assignment": assignment_id}
+    addresses = addresses_by_id(course, assignment_id)
+    settings = {"version": SETTINGS_VERSION, "assignment": assignment_id, "addresses": addresses}
     files[SETTINGS_FILE] = json.dumps(settings).encode()
     files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements()).encode()
     files[f"course/{CONFIG_FILE}"] = (course.root / CONFIG_FILE).read_bytes()

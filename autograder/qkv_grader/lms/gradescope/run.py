@@ -19,6 +19,7 @@ from qkv_grader.gradebook.disclosure import message_for_student
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.scores import number
 from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE, automatic_points
+from qkv_grader.lms.gradescope.submitters import THE_WORK, Submitters
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission
 
@@ -35,7 +36,7 @@ def grade_submission(root: Path) -> None:
     except UnreadableSubmission as cause:
         result, repairs = Result("", None, assignment_id, "ungraded", str(cause)), []
     if result.status == "graded":
-        results = _graded(course, assignment_id, result, repairs, _metadata(root))
+        results = _graded(course, assignment_id, result, repairs, _metadata(root), _settings(root))
     else:
         results = _ungraded(result)
     results |= {"output_format": "text", "test_output_format": "text"}
@@ -62,7 +63,11 @@ def try_solutions(root: Path) -> None:
 def _open(root: Path) -> tuple[Course, str]:
     course = Course(root / "source" / "course")
     use_language(course.config.language)
-    return course, json.loads((root / "source" / SETTINGS_FILE).read_bytes())["assignment"]
+    return course, _settings(root)["assignment"]
+
+
+def _settings(root: Path) -> dict[str, Any]:
+    return json.loads((root / "source" / SETTINGS_FILE).read_bytes())
 
 
 def _grade(course: Course, job: Job) -> Result:
@@ -79,14 +84,18 @@ def _metadata(root: Path) -> dict[str, Any]:
 
 
 def _graded(
-    course: Course, assignment_id: str, result: Result, repairs: list[str], metadata: dict[str, Any]
+    course: Course,
+    assignment_id: str,
+    result: Result,
+    repairs: list[str],
+    metadata: dict[str, Any],
+    settings: dict[str, Any],
 ) -> dict[str, Any]:
-    policy = Policy(course, assignment_id)
+    policy, student = (
+        Policy(course, assignment_id, people=Submitters.of(metadata, settings)),
+        THE_WORK,
+    )
     submitted = datetime.fromisoformat(metadata["created_at"]) if "created_at" in metadata else None
-    emails = {(user.get("email") or "").casefold() for user in metadata.get("users", [])}
-    extended = [student for student in policy.extensions if student.casefold() in emails]
-    # A group has the longest extension of its members.
-    student = min(extended, key=lambda one: policy.days_late(one, submitted), default="")
     score, most, penalty = policy.tally(student, result.items, submitted)
     assignment = course.assignment(assignment_id)
     tests = [_test(assignment, item) for item in result.items if item.id not in policy.dropped]
