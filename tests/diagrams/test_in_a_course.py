@@ -17,6 +17,7 @@ from qkv_grader.course.source import text_of
 from qkv_grader.errors import UserError
 from qkv_grader.feedback.page import feedback_html
 from qkv_grader.gradebook.records import class_records
+from qkv_grader.handout.archive import write_handout
 from qkv_grader.learner.workspace import Workspace
 from qkv_grader.markup import to_html, to_text
 from qkv_grader.nbgrader.create import add_lesson
@@ -24,7 +25,6 @@ from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.publish.build import build_course
 from qkv_grader.publish.diagrams.drawing import redrawn
 from qkv_grader.publish.diagrams.proofs import diagram_flaws
-from qkv_grader.publish.handout import write_handout
 from qkv_grader.verify.files import stale
 from support.courses import copy_course, edit_source, files_in, make_course, nbgrader, run, submit
 from support.notebooks import new_cell, solved

@@ -9,10 +9,10 @@ import pytest
 from qkv_grader.course import Course, editions
 from qkv_grader.course.source import text_of, with_notebook
 from qkv_grader.engine.quiz import mark_quiz
+from qkv_grader.handout.archive import write_handout
 from qkv_grader.learner import live
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.publish.build import build_course
-from qkv_grader.publish.handout import write_handout
 from qkv_grader.publish.release import release_text
 from qkv_grader.report.overview import read_chapter
 from qkv_grader.submission import read_submission
@@ -44,6 +44,7 @@ from support.notebooks import (
     with_cell,
     without_cells,
     without_metadata,
+    without_our_notes,
 )
 
 HALF = answer_and_test("half", "return x / 2", "assert half(2) == 1", 2)
@@ -249,9 +250,8 @@ def test_each_way_of_releasing_records_the_edition_and_gives_the_same_notebook(c
     course = rotate_options(course, "q_lawns")
     write_handout(course, None, tmp_path / "handout.zip")
     with zipfile.ZipFile(tmp_path / "handout.zip") as handout:
-        assert handout.read(f"qkv-course/{HW}/{HW}.ipynb").decode() == release_text(
-            course.assignment(HW)
-        )
+        handed_out = without_our_notes(json.loads(handout.read(f"qkv-course/{HW}/{HW}.ipynb")))
+    assert handed_out == json.loads(release_text(course.assignment(HW)))
     assert count() == 2
     course = rotate_options(course, "q_lawns")
     nbgrader(course.root, "generate_assignment", HW, "--force")

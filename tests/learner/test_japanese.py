@@ -163,7 +163,8 @@ def test_a_japanese_course_hands_out_japanese_and_accepts_either_language(tmp_pa
     with zipfile.ZipFile(tmp_path / "handout.zip") as handout:
         files = {name.rpartition("/")[2]: handout.read(name) for name in handout.namelist()}
     assert is_japanese(files["README.md"].decode())
-    assert lesson.title in text_of(json.loads(files[f"{FIRST}.ipynb"])["cells"][0])
+    points, introduction = map(text_of, json.loads(files[f"{FIRST}.ipynb"])["cells"][:2])
+    assert "配点の合計" in points and lesson.title in introduction
     with zipfile.ZipFile(io.BytesIO(files[KIT_FILE])) as kit:
         assert json.loads(kit.read(KIT_SETTINGS))["language"] == "ja"
 

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import time
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -17,11 +18,11 @@ from playwright.sync_api import expect
 from qkv.language import KIT_FILE
 from qkv_grader.course.diagrams import REFERENCE, attached, shown_in
 from qkv_grader.course.source import text_of
+from qkv_grader.handout.archive import FOLDER, write_handout
 from qkv_grader.publish.diagrams.painting import DENSITY
-from qkv_grader.publish.handout import FOLDER, write_handout
 from support.lab import Notebook, running_lab
 from support.learner import COURSE, FIRST, RIGHT_SOFTMAX, notebook_in
-from support.notebooks import position, to_bytes
+from support.notebooks import position, to_bytes, without_our_notes
 
 LESSON = COURSE.assignment(FIRST)
 ENDLESS = "def softmax(x, axis=-1):\n    open('running', 'w').close()\n    while True: x = x + 0"
@@ -36,10 +37,10 @@ def wait_until(page, condition):
         page.wait_for_timeout(100)
 
 
-def open_lesson(page, path):
+def open_lesson(page, path, lesson=LESSON):
     page.goto(f"{page.url.partition('/lab')[0]}/lab/tree/{path}?reset")
     expect(page.locator(".jp-Notebook .jp-Cell").first).to_be_visible()
-    return Notebook(page, LESSON)
+    return Notebook(page, lesson)
 
 
 def stop_a_check(page, notebook, folder):
@@ -70,7 +71,8 @@ def use_the_keyboard(page, notebook, name, path):
         return cells and WIDGET in str(cells[position(saved, name)]["outputs"])
 
     wait_until(page, is_saved)
-    assert len(json.loads(path.read_bytes())["cells"]) == len(LESSON.notebook["cells"])
+    cells = without_our_notes(json.loads(path.read_bytes()))["cells"]
+    assert len(cells) == len(LESSON.notebook["cells"])
     notebook.run_from_focus(name)
     expect(focused).to_have_count(0)
 
@@ -89,7 +91,7 @@ def browse_heads(page, notebook):
     expect(heads.locator(".qkv-chosen")).to_contain_text("layer 1, head 0")
 
 
-def reopen(page, path):
+def reopen(page, path, lesson=LESSON):
     """With a new kernel, as on the next day."""
     page.evaluate(
         """async () => {
@@ -99,7 +101,7 @@ def reopen(page, path):
         }"""
     )
     page.on("dialog", lambda dialog: dialog.accept())
-    return open_lesson(page, path)
+    return open_lesson(page, path, lesson)
 
 
 @pytest.fixture
@@ -122,7 +124,9 @@ def test_with_a_handouts_kit(handout, tmp_path, monkeypatch):
     command = [sys.executable, "-m", "jupyterlab", "--allow-root", f"--notebook-dir={handout}"]
 
     with running_lab(handout, tmp_path / "jupyter", command=command) as page:
-        notebook = open_lesson(page, path.name)
+        lesson = replace(LESSON, notebook=json.loads(path.read_bytes()))
+        notebook = open_lesson(page, path.name, lesson)
+        expect(page.locator(".jp-Notebook .jp-Cell").first).to_contain_text("Total: ")
         page.get_by_role("button", name="Validate").click()
         dialog = page.locator(".jp-Dialog")
         expect(dialog).to_contain_text("softmax: still to do", timeout=180_000)
@@ -137,7 +141,7 @@ def test_with_a_handouts_kit(handout, tmp_path, monkeypatch):
         expect(said).to_contain_text(re.compile("softmax: not ready to hand in.?Not saved"))
         expect(said).to_contain_text("01_softmax.ipynb was last saved")
 
-        explorer = reopen(page, path.name).cell("demo_explorer")
+        explorer = reopen(page, path.name, lesson).cell("demo_explorer")
         expect(explorer).to_contain_text("Error displaying widget")
         expect(explorer.locator("img:visible")).to_have_count(1)
         assert "Run this cell" in explorer.inner_text()

@@ -9,7 +9,7 @@ from qkv_grader.course import Course, stock_course
 from qkv_grader.course.source import text_of
 from qkv_grader.gradebook.records import class_records
 from support.courses import copy_course, exported, nbgrader, run, submit
-from support.notebooks import solved, to_bytes
+from support.notebooks import solved, to_bytes, without_our_notes
 
 IDS = stock_course().assignment_ids
 FIRST = IDS[0]
@@ -66,8 +66,9 @@ def test_the_source_scores_everything_and_the_release_nothing(course, grades, na
 @pytest.mark.parametrize("name", IDS)
 def test_students_fetch_what_qkv_build_makes(course, name):
     built, fetched = (course.root.parent / place / name for place in ("built", "untouched"))
-    cells = [json.loads((f / f"{name}.ipynb").read_bytes())["cells"] for f in (built, fetched)]
-    assert list(map(text_of, cells[0])) == list(map(text_of, cells[1]))
+    ours, theirs = (json.loads((f / f"{name}.ipynb").read_bytes()) for f in (built, fetched))
+    cells = without_our_notes(theirs)["cells"]
+    assert list(map(text_of, ours["cells"])) == list(map(text_of, cells))
     assert (fetched / "qkv-kit.zip").is_file()
 
 

@@ -75,6 +75,12 @@ def without_cells(notebook, *names):
     return copy.deepcopy(notebook | {"cells": cells})
 
 
+def without_our_notes(notebook):
+    """A handout's, less the cells that show points and dates."""
+    cells = [cell for cell in notebook["cells"] if not cell["id"].startswith("qkv-note-")]
+    return notebook | {"cells": cells}
+
+
 def retyped(notebook, name, kind):
     notebook = copy.deepcopy(notebook)
     index = position(notebook, name)

@@ -95,7 +95,11 @@ def handout(
 ) -> None:
     """Write what enrolled students receive: the notebooks and the kit, with no solution."""
     from qkv_grader.course import open_course
-    from qkv_grader.publish.handout import write_handout
+    from qkv_grader.handout.archive import write_handout
+    from qkv_grader.handout.terms import Terms
 
-    write_handout(open_course(), assignments, output)
+    course = open_course()
+    write_handout(course, assignments, output)
     print(f"Wrote {output}. Give it to your students; its README has their one install step.")
+    for assignment in map(course.assignment, assignments or course.assignment_ids):
+        print(f"  {Terms(course, assignment).for_instructor()}")

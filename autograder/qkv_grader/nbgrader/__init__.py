@@ -21,6 +21,7 @@ def configure(c: Any, config_file: str | os.PathLike[str]) -> None:
         f"{_HOOKS}.formgrader.ShowGrade",
     ]
     c.ExportApp.plugin_class = f"{_HOOKS}.export.CsvExport"
+    c.ExchangeFactory.release_assignment = f"{_HOOKS}.release_assignment.ReleaseAssignment"
     c.ExchangeFactory.release_feedback = f"{_HOOKS}.release_feedback.ReleaseFeedback"
     c.GenerateAssignment.exporter_class = f"{_HOOKS}.markers.CheckingExporter"
     c.GenerateAssignment.preprocessors = [

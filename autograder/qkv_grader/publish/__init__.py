@@ -1,1 +1,1 @@
-"""What students receive: release notebooks, frozen examples, the kit and the handout."""
+"""What is made from source/: release notebooks, frozen examples and the kit."""

@@ -49,6 +49,7 @@ MOVED_MODULES = {
     "qkv_grader.nbgrader.structure": "qkv_grader.gradebook.structure",
     "qkv_grader.nbgrader.terminal": "qkv_grader.terminal",
     "qkv_grader.publish.catalogues": "qkv_grader.publish.translations",
+    "qkv_grader.publish.handout": "qkv_grader.handout.archive",
     "qkv_grader.report.feedback": "qkv_grader.lms.feedback",
     "qkv_grader.report.feedback_page": "qkv_grader.feedback.page",
     "qkv_grader.submission.files": "qkv_grader.submission.files.listing",

@@ -3,14 +3,15 @@
 import ast
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from qkv.language import tr
 from qkv_grader.course.config import Limits
 from qkv_grader.errors import UnreadableSubmission
+from qkv_grader.submission.cells.notes import without_notes
 from qkv_grader.submission.files.decode import (
     MEGABYTE,
     check_size,
@@ -123,9 +124,19 @@ def _notebook(content: bytes) -> Document:
         message = tr("The notebook has more cells than the limit of {limit}.")
         raise UnreadableSubmission(message.format(limit=MAX_CELLS))
     cells = [_cell(_mapping(cell), number) for number, cell in enumerate(listed, 1)]
+    cells = list(_less_our_notes(cells))
     if not any(cell.text.strip() for cell in cells):
         raise UnreadableSubmission(tr("The notebook is empty."))
     return Document(cells, False, repairs)
+
+
+def _less_our_notes(cells: list[SubmittedCell]) -> Iterator[SubmittedCell]:
+    """The other cells keep their numbers, which are those that the student sees."""
+    for cell in cells:
+        if (text := without_notes(cell.text)) == cell.text:
+            yield cell
+        elif text.strip():
+            yield replace(cell, text=text)
 
 
 def _json(content: bytes) -> tuple[dict[str, Any], list[str]]:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from qkv.language import KIT_FILE, tr, use_language
+from qkv.language import KIT_FILE, tr
 from qkv_grader.course import Course, editions
+from qkv_grader.course.language import speaking
 from qkv_grader.course.source import text_of
+from qkv_grader.handout.terms import Terms
 from qkv_grader.publish.build import supporting_files
 from qkv_grader.publish.diagrams.drawing import with_current_diagrams
 from qkv_grader.publish.examples import examples_for
@@ -31,31 +33,31 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
     files: dict[str, bytes] = {}
     further: dict[str, None] = {}
     assignments = list(map(course.assignment, ids or course.assignment_ids))
+    summaries = []
     for assignment in assignments:
+        terms = Terms(course, assignment)
+        summaries += [f"## `{assignment.id}`", terms.summary()]
         editions.remember_earlier(assignment)
         folder = f"{FOLDER}/{assignment.id}"
         notebook = release_text(with_current_diagrams(assignment, course.config.language))
         for name in supporting_files(course, assignment.id):
             files[f"{folder}/{name.as_posix()}"] = (assignment.path.parent / name).read_bytes()
-        files[f"{folder}/{assignment.id}.ipynb"] = notebook.encode()
+        files[f"{folder}/{assignment.id}.ipynb"] = terms.noted_in(notebook).encode()
         frozen = examples_for(course, assignment.id)
         files[f"{folder}/{KIT_FILE}"] = kit_zip(frozen, course.config.language, assignment.lesson)
         # Not the whole file, in whose pictures any short word may turn up.
         text = "\n".join(map(text_of, assignment.notebook["cells"]))
         further |= {f"{line}\n": None for word, line in FURTHER.items() if word in text}
     files[f"{FOLDER}/requirements.txt"] = (REQUIREMENTS + "".join(further)).encode()
-    use_language(course.config.language)
-    try:
-        files[f"{FOLDER}/README.md"] = _instructions().encode()
-    finally:
-        use_language(None)
+    with speaking(course):
+        files[f"{FOLDER}/README.md"] = ("\n\n".join(_instructions() + summaries) + "\n").encode()
     target.write_bytes(repeatable_zip(files))
     for assignment in assignments:
         editions.remember(assignment)
 
 
-def _instructions() -> str:
-    paragraphs = [
+def _instructions() -> list[str]:
+    return [
         tr("# Why Q, K and V? Your notebooks"),
         tr(
             "Each folder holds one lesson and `qkv-kit.zip`, which has its checks and plots. Keep "
@@ -78,4 +80,3 @@ def _instructions() -> str:
             "saved file is complete, and submit the `.ipynb` file."
         ),
     ]
-    return "\n\n".join(paragraphs) + "\n"

@@ -1,0 +1,1 @@
+"""What enrolled students receive: the release, with its points and dates."""
