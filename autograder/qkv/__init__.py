@@ -9,16 +9,18 @@ from qkv.host import load_installed
 if TYPE_CHECKING:
     from qkv import plots, widgets
     from qkv.checking.checks import check, check_quiz, ready
+    from qkv.checking.own_numbers import own_numbers
     from qkv.checking.saved_notebook import check_file
     from qkv.language import tr
 
-__all__ = ["check", "check_file", "check_quiz", "plots", "ready", "tr", "widgets"]
+__all__ = ["check", "check_file", "check_quiz", "own_numbers", "plots", "ready", "tr", "widgets"]
 
 _HOMES = {
     "check": "checking.checks",
     "check_quiz": "checking.checks",
     "ready": "checking.checks",
     "check_file": "checking.saved_notebook",
+    "own_numbers": "checking.own_numbers",
     "tr": "language",
 }
 

@@ -49,13 +49,16 @@ class Item:
     steps: list[RightStep] = field(default_factory=list)
     # What folds away under the message: the failing example in full.
     details: str = ""
+    # A typed-number question's answer, and the id that its numbers were drawn from.
+    typed: list[float] | None = None
+    drawn_for: str | None = None
 
     def __post_init__(self) -> None:
         if self.mistake and not self.mistakes:
             object.__setattr__(self, "mistakes", [self.mistake])
 
     def to_json(self) -> dict[str, Any]:
-        optional = ("chosen", "picture")
+        optional = ("chosen", "picture", "typed", "drawn_for")
         return {k: v for k, v in asdict(self).items() if v is not None or k not in optional}
 
     @classmethod

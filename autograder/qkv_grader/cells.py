@@ -11,7 +11,7 @@ from qkv_grader.course import Course, find_course, stock_course
 from qkv_grader.engine.lineup import Lineup
 from qkv_grader.engine.marking import Marker
 from qkv_grader.engine.plugin import Session, with_graders
-from qkv_grader.engine.quiz import mark_quiz
+from qkv_grader.engine.quiz import mark_live_quiz
 from qkv_grader.engine.students import LiveStudent
 from qkv_grader.results import total
 
@@ -39,7 +39,7 @@ def grade_live(
     """Grade the exercise `name`, or the quiz, as it stands in `namespace`. Nothing is confined."""
     assignment = course.assignment(assignment_id)
     if name == "quiz":
-        return mark_quiz(assignment, namespace, explain)
+        return mark_live_quiz(assignment, namespace, explain)
 
     def mark(session: Session) -> list[Item]:
         marker = Marker(session, assignment.id)

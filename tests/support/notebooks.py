@@ -26,8 +26,7 @@ def solved(assignment, **sources):
         if nbgrader_of(cell).get("solution")
     }
     for question in assignment.questions:
-        key = question.key if question.several else question.key[0]
-        answers[question.id] = f"{question.id} = {key}"
+        answers[question.id] = f"{question.id} = {question.typed_key}"
     return blank(assignment, **(answers | sources))
 
 

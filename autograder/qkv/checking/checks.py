@@ -4,12 +4,15 @@ import contextlib
 import os
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from qkv.checking.examples import assignment_of, frozen_assignments, read_exercise
-from qkv.checking.quiz_answers import how_to_answer, read_answer
+from qkv.checking.drawing import ID_NAME, how_to_give_id, read_id
+from qkv.checking.examples import assignment_of, forms_of, read_exercise
+from qkv.checking.live_answers import as_typed, with_typed_numbers
+from qkv.checking.quiz_answers import Form, read_answer
 from qkv.checking.stopping import stopping_briefly
+from qkv.checking.typed_numbers import read_numbers
 from qkv.diagnosis import feedback
 from qkv.diagnosis.inquiry import Inquiry
 from qkv.diagnosis.knowledge import Knowledge
@@ -52,9 +55,17 @@ def check_quiz(assignment: str) -> NotYet | None:
     if host := workspace_host():
         with stopping_briefly():
             return _finish(host.check(assignment, "quiz", namespace))
-    questions = frozen_assignments().get(assignment, {}).get("questions", [])
+    forms = forms_of(assignment)
+    answers = with_typed_numbers((name for name in forms if not forms[name].options), namespace)
+    items = [_well_formed(name, answers.get(name), form) for name, form in forms.items()]
     note = tr("This checks the form of your answers only, not whether they are right.")
-    return _finish([_well_formed(name, namespace.get(name)) for name in questions], note)
+    return _finish([*items, *missing_id(forms.values(), namespace)], note)
+
+
+def missing_id(forms: Iterable[Form], namespace: dict[str, Any]) -> list[Item]:
+    if not any(form.is_drawn for form in forms) or read_id(as_typed(ID_NAME, namespace)):
+        return []
+    return [Item(ID_NAME, "unattempted", 0, 0, message=how_to_give_id())]
 
 
 def ready(*names: str) -> bool:
@@ -102,12 +113,15 @@ def try_examples(
     return verdict
 
 
-def _well_formed(name: str, value: Any) -> Item:
+def _well_formed(name: str, value: Any, form: Form) -> Item:
     try:
-        chosen = read_answer(value)
+        chosen = read_answer(value, form.options) if form.options else None
+        typed = None if form.options else read_numbers(value, form.is_row)
     except ValueError:
-        return Item(name, "error", 0, 0, message=how_to_answer(name))
-    return Item(name, "passed" if chosen else "unattempted", 0, 0, chosen=chosen)
+        return Item(name, "error", 0, 0, message=form.advice(name))
+    return Item(
+        name, "passed" if chosen or typed else "unattempted", 0, 0, chosen=chosen, typed=typed
+    )
 
 
 def _finish(items: list[Item], note: str = "") -> NotYet | None:

@@ -9,6 +9,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from qkv.checking.quiz_answers import Form
 from qkv.diagnosis.step_faults import KnownStep
 from qkv.diagnosis.steps import Step
 from qkv.diagnosis.trials import Suspect, Trial
@@ -106,6 +107,13 @@ def assignment_of(exercise: str) -> dict[str, Any] | None:
     """Where a copy of a lesson has the same exercise, the notebook's folder decides."""
     having = {name: a for name, a in frozen_assignments().items() if exercise in a["exercises"]}
     return having.get(Path.cwd().name) or next(iter(having.values()), None)
+
+
+def forms_of(assignment: str) -> dict[str, Form]:
+    """By question. Those with four options have no entry of their own in the data."""
+    frozen = frozen_assignments().get(assignment, {})
+    forms = frozen.get("forms", {})
+    return {name: Form(**forms.get(name, {})) for name in frozen.get("questions", [])}
 
 
 def read_exercise(frozen: dict[str, Any], name: str) -> FrozenExercise:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from qkv.checking.checks import public_check
-from qkv.checking.examples import frozen_assignments
+from qkv.checking.drawing import ID_NAME, how_to_give_id, ids_shown_in, read_id
+from qkv.checking.examples import forms_of, frozen_assignments
 from qkv.checking.full_width import plain_answers
+from qkv.checking.live_answers import cells_run, parse_cell
 from qkv.checking.notebook_code import ANY_NAME, Code, Step, statements_in
-from qkv.checking.quiz_answers import how_to_answer, read_answer
+from qkv.checking.quiz_answers import Form
 from qkv.checking.stopping import stopping_briefly
-from qkv.checking.typed_answers import AnswerReader, Reading, Statements, assigns, plain
+from qkv.checking.typed_answers import AnswerReader, Reading, assigns, plain
 from qkv.checking.unsaved_edits import Comparison
 from qkv.display.report import Report, show
 from qkv.language import tr
@@ -28,6 +30,8 @@ class SavedNotebook:
         cells = [c for c in json.loads(file.read_bytes())["cells"] if c["cell_type"] == "code"]
         self._texts = ["".join(cell["source"]) for cell in cells]
         self.code = Code(self._texts)
+        outputs = (output for cell in cells for output in cell.get("outputs", []))
+        self.ids_shown = ids_shown_in(json.dumps([output.get("metadata") for output in outputs]))
         self._marks = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
         self.locked = {cell for cell, mark in enumerate(self._marks) if mark.get("locked")}
 
@@ -36,7 +40,9 @@ class SavedNotebook:
         return marked or [cell for cell, text in enumerate(self._texts) if assigns(text, name)][:1]
 
     def reading(self, name: str, known: list[str]) -> Reading | None:
-        return AnswerReader(self._texts, _parse, known).read(name, self._cells_of_question(name))
+        return AnswerReader(self._texts, parse_cell, known).read(
+            name, self._cells_of_question(name)
+        )
 
     def has_syntax_error(self, name: str) -> bool:
         """In a cell that answers the question. Grading may salvage it, which the kit cannot."""
@@ -105,11 +111,13 @@ def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tupl
         return [_item(file.name, "error", text.format(name=assignment))], ""
     ran, names = _what_ran(namespace), _answer_names(assignment)
     needed = ran.behind([*names, *saved.further_answers(names)])
-    problems = []
+    problems, forms = [], forms_of(assignment)
     for name in needed:
         item = _difference(name, saved, ran, needed)
-        if not item and name in frozen_assignments()[assignment]["questions"]:
-            item = _unanswered(name, saved, names)
+        if not item and name in forms:
+            item = _unanswered(name, forms[name], saved, names)
+        elif not item and name == ID_NAME and name in names:
+            item = _without_id(saved, names)
         elif not item and name in names:
             item = _unfinished(name, saved.code, ran, namespace)
         problems += [item] if item else []
@@ -120,14 +128,13 @@ def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tupl
 
 
 def _answer_names(assignment: str) -> list[str]:
-    frozen = frozen_assignments().get(assignment, {})
-    return [*frozen.get("exercises", {}), *frozen.get("questions", [])]
+    frozen, forms = frozen_assignments().get(assignment, {}), forms_of(assignment)
+    student_id = [ID_NAME] if any(form.is_drawn for form in forms.values()) else []
+    return [*frozen.get("exercises", {}), *forms, *student_id]
 
 
 def _what_ran(namespace: dict[str, Any]) -> Code:
-    """IPython keeps each cell that has been run. `_ih` is its own name for `In`."""
-    history = namespace.get("_ih", namespace.get("In"))
-    return Code(history if isinstance(history, list) else [])
+    return Code(cells_run(namespace))
 
 
 def _difference(name: str, saved: SavedNotebook, ran: Code, needed: list[str]) -> Item | None:
@@ -145,7 +152,8 @@ def _difference(name: str, saved: SavedNotebook, ran: Code, needed: list[str]) -
     # An input that the file lacks is reported under its own name.
     is_told = any(_lacking(other, saved.code, ran) for other in comparison.names & {*needed})
     edited = None if is_told else comparison.edited()
-    is_decisive = name.startswith("q_") or (in_file and in_file[0].is_definition)
+    is_typed = name.startswith("q_") or name == ID_NAME
+    is_decisive = is_typed or (in_file and in_file[0].is_definition)
     if not edited and steps and is_decisive and [s.text for s in in_file[:1]] != [steps[0].text]:
         return _twice(label)
     if differing := edited or (None if is_told else comparison.never_run()):
@@ -177,23 +185,31 @@ def _unfinished(name: str, saved: Code, ran: Code, namespace: dict[str, Any]) ->
     return _item(name, "unattempted", "")
 
 
-def _unanswered(name: str, saved: SavedNotebook, known: list[str]) -> Item | None:
+def _unanswered(name: str, form: Form, saved: SavedNotebook, known: list[str]) -> Item | None:
     if saved.has_syntax_error(name):
         return _absent(name)
     if not (reading := saved.reading(name, known)):
         return _item(name, "unattempted", "") if saved.code.meaning(name) else _absent(name)
     try:
-        chosen = read_answer(reading.answer.value)
+        chosen = form.read(reading.answer.value)
     except ValueError:
-        return _item(name, "error", how_to_answer(name))
+        return _item(name, "error", form.advice(name))
     if reading.rival:
         return _twice(name)
     return None if chosen else _item(name, "unattempted", "")
 
 
-def _parse(text: str) -> Statements:
-    """`check_file` names no line, so each is given as 0."""
-    return [(0, node) for node in statements_in(plain_answers(text)) or []]
+def _without_id(saved: SavedNotebook, known: list[str]) -> Item | None:
+    reading = saved.reading(ID_NAME, known)
+    if not reading or not (student_id := read_id(reading.answer.value)):
+        return _item(ID_NAME, "unattempted", how_to_give_id())
+    if others := saved.ids_shown - {student_id}:
+        text = tr(
+            "Your id is `{id}`, but the notebook shows numbers for `{other}`. Run the cells that "
+            "show your numbers again, check your answers against them, and save."
+        )
+        return _item(ID_NAME, "failed", text.format(id=student_id, other=min(others)))
+    return _twice(ID_NAME) if reading.rival else None
 
 
 def _absent(name: str) -> Item:

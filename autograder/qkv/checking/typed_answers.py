@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from qkv.checking.answer_changes import Function, Watch, branch_taken
-from qkv.checking.quiz_answers import read_answer
+from qkv.checking.full_width import plain_answers
+from qkv.checking.quiz_answers import MOST_OPTIONS, read_answer
 
 # A cell's statements, each with its line. One that has a syntax error is given as text.
 Statements = Sequence[tuple[int, ast.stmt | str]]
@@ -17,7 +18,7 @@ Statements = Sequence[tuple[int, ast.stmt | str]]
 _LOOKALIKES = str.maketrans("“”‘’「」【】", "\"\"''[][]")
 _ONLY_NUMBERS = re.compile(r"[\[(\"']*\d[\d\s,、.\"')\]]*")
 _MAX_TEXT = 200
-_WRAPPERS = {"array", "asarray", "tensor", "list", "tuple", "set", "sorted", "int"}
+_WRAPPERS = {"array", "asarray", "tensor", "list", "tuple", "set", "sorted", "int", "Size"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class AnswerReader:
         self, cells: Iterable[str], parse: Callable[[str], Statements], known: Collection[str]
     ) -> None:
         """`known` has the names of all the lesson's answers."""
-        self._texts = [plain(text) for text in cells]
+        self._texts = [plain(plain_answers(text)) for text in cells]
         self._parse, self._known = functools.cache(parse), known
 
     def read(self, name: str, own: Sequence[int], released: str = "") -> Reading | None:
@@ -61,6 +62,7 @@ class AnswerReader:
             differs = last and _options(last.value) != _options(answer.value)
             return Reading(answer, "own cell", last if differs else None)
         stray = list(self._stray_lines(own, released))
+        stray = [line for line in stray if re.search(r"\b\d\b", line.text)] or stray
         if len(stray) == 1 and _ONLY_NUMBERS.fullmatch(stray[0].text):
             return Reading(stray[0], "without name")
         if last:
@@ -86,7 +88,7 @@ class AnswerReader:
                     waiting += [(line, inner) for inner in reversed(taken)]
                     continue
                 for text in _given(statement, name, before, watch):
-                    if text not in ("None", ""):
+                    if text not in ("None", "", "''"):
                         answer = Typed(cell, line, text, _literal(text))
         return answer
 
@@ -110,7 +112,7 @@ class AnswerReader:
                 assigned = re.match(r"(\w+)\s*=(?!=)", code)
                 is_known = assigned and assigned[1] in self._known
                 is_released = line.strip() in released.split("\n")
-                if re.search(r"\b\d\b", code) and not is_known and not is_released:
+                if re.search(r"\b\d+\b", code) and not is_known and not is_released:
                     yield Typed(cell, number, code, code)
 
 
@@ -188,7 +190,8 @@ def _as_meant(node: ast.expr) -> ast.expr:
     """`np.array([1, 3])` and `1 and 3` both name two options."""
     if isinstance(node, ast.Call) and len(node.args) == 1 and not node.keywords:
         is_wrapper = getattr(node.func, "id", getattr(node.func, "attr", "")) in _WRAPPERS
-        return node.args[0] if is_wrapper else node
+        rounds = ast.unparse(node.func) == "int" and not isinstance(node.args[0], ast.Constant)
+        return node.args[0] if is_wrapper and not rounds else node
     inner = node.elts[0] if isinstance(node, ast.List) and len(node.elts) == 1 else node
     if isinstance(inner, ast.BoolOp) and isinstance(inner.op, ast.And):
         return ast.List(inner.values)
@@ -206,6 +209,6 @@ def _literal(text: str) -> Any:
 
 def _options(value: Any) -> Any:
     try:
-        return read_answer(value)
+        return read_answer(value, MOST_OPTIONS)
     except ValueError:
         return value

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
+from qkv.checking.typed_numbers import written
 from qkv.language import tr
 from qkv.results import Item, Matrix, Picture, RuleResult
 
@@ -61,8 +62,9 @@ def show(report: Report) -> None:
 
 
 def headline(item: Item, failure: str = "") -> str:
-    answered = tr("answered {options}").format(options=", ".join(map(str, item.chosen or [])))
-    if item.status == "passed" and item.chosen and not item.max_score:
+    answer = written(item.typed) if item.typed else ", ".join(map(str, item.chosen or []))
+    answered = tr("answered {options}").format(options=answer)
+    if item.status == "passed" and answer and not item.max_score:
         return answered
     words = {
         "passed": tr("passed"),
@@ -72,7 +74,7 @@ def headline(item: Item, failure: str = "") -> str:
         "unattempted": tr("still to do"),
     }
     marks = f" ({item.score:.3g}/{item.max_score:.3g})" if item.max_score else ""
-    return words[item.status] + marks + (f" · {answered}" if item.chosen else "")
+    return words[item.status] + marks + (f" · {answered}" if answer else "")
 
 
 def shown_rules(item: Item) -> list[RuleResult]:

@@ -3,11 +3,12 @@
 class Game {
   constructor(questions) {
     this.questions = questions;
+    this.drawsSeen = new Map();
     this.begin(questions);
   }
 
   begin(round) {
-    Object.assign(this, { round, position: 0, missed: [], chosen: [], answered: false });
+    Object.assign(this, { round, position: 0, missed: [], chosen: [], text: "", answered: false });
   }
 
   get question() {
@@ -18,31 +19,60 @@ class Game {
     return this.question.key.length > 1;
   }
 
+  // The numbers of a typed-number question.
+  get drawn() {
+    const draws = this.question?.draws;
+    return draws?.[(this.drawsSeen.get(this.question) ?? 0) % draws.length];
+  }
+
+  get typed() {
+    return readNumbers(this.text, this.drawn.values[0].length);
+  }
+
+  get which() {
+    return whichValue(this.typed, this.drawn.values, this.question.tolerance);
+  }
+
+  get ready() {
+    return Boolean(this.drawn ? this.typed : this.chosen.length);
+  }
+
   get right() {
-    return String(this.chosen) === String(this.question.key);
+    return this.drawn ? this.which === 0 : String(this.chosen) === String(this.question.key);
+  }
+
+  get mayRedraw() {
+    return this.answered && this.question.draws?.length > 1;
+  }
+
+  redraw() {
+    this.drawsSeen.set(this.question, (this.drawsSeen.get(this.question) ?? 0) + 1);
+    Object.assign(this, { chosen: [], text: "", answered: false });
   }
 
   choose(number) {
-    if (!this.question || this.answered) return;
+    if (!this.question || this.answered || number > this.question.options.length) return;
     const others = this.several ? this.chosen.filter((other) => other !== number) : [];
     const untick = this.several && this.chosen.includes(number);
     this.chosen = untick ? others : [...others, number].sort();
   }
 
   move(step) {
-    if (!this.question || this.several) return;
+    const count = this.question?.options.length;
+    if (!count || this.several) return;
     const from = this.chosen[0] ?? (step > 0 ? 0 : 1);
-    this.choose(((from + step + 3) % 4) + 1);
+    this.choose(((from + step + count - 1) % count) + 1);
   }
 
   advance() {
     if (!this.question) {
       this.begin(this.missed.length ? this.missed : this.questions);
     } else if (this.answered) {
-      Object.assign(this, { position: this.position + 1, chosen: [], answered: false });
-    } else if (this.chosen.length) {
-      this.answered = true;
       if (!this.right) this.missed.push(this.question);
+      this.redraw();
+      this.position += 1;
+    } else if (this.ready) {
+      this.answered = true;
     }
   }
 }
@@ -70,13 +100,15 @@ function options(game, act) {
 
 function verdict(game, words) {
   const { explanations, key } = game.question;
-  const partly = !game.right && game.chosen.every((number) => key.includes(number));
+  const partly = !game.right && !game.drawn && game.chosen.every((number) => key.includes(number));
   return element(
     "div",
     { className: `qkv-verdict ${game.right ? "qkv-right" : "qkv-wrong"}` },
     element("strong", {}, game.right ? `✓ ${words.right}` : `✗ ${words.wrong}`),
     ...game.chosen.map((n) => element("div", { innerHTML: `${n}. ${explanations[n - 1]}` })),
     partly ? words.incomplete : "",
+    game.drawn && game.which >= 0 ? element("div", { innerHTML: explanations[game.which] }) : "",
+    game.mayRedraw && !game.right ? element("div", {}, fill(words.keyWas, game.drawn)) : "",
   );
 }
 
@@ -88,6 +120,7 @@ function screen(game, words, act) {
       "div",
       { className: "qkv-row" },
       element("button", { disabled, tabIndex: -1, onclick: () => act(() => game.advance()) }, label),
+      game.mayRedraw ? element("button", { tabIndex: -1, onclick: () => act(() => game.redraw()) }, words.redraw) : "",
       element("span", { className: "qkv-quiet qkv-keys" }, hint),
       element("span", { className: "qkv-quiet qkv-unfocused" }, words.focus),
     );
@@ -101,13 +134,15 @@ function screen(game, words, act) {
     ];
   }
   const position = fill(words.position, { number: game.position + 1, count });
-  const hint = game.several ? words.chooseSeveral : words.chooseOne;
+  const choosing = fill(game.several ? words.chooseSeveral : words.chooseOne, { options: game.question.options.length });
+  const hint = !game.drawn ? choosing : game.drawn.values[0].length > 1 ? words.typeRow : words.typeOne;
+  const buttons = game.answered ? footer(words.next, words.goOn) : footer(words.answer, hint, !game.ready);
   return [
     element("div", { className: "qkv-row" }, progress, element("span", { className: "qkv-quiet" }, position)),
     element("div", { className: "qkv-question", innerHTML: game.question.text }),
-    options(game, act),
+    game.drawn ? numberField(game, hint, () => (buttons.firstChild.disabled = !game.ready)) : options(game, act),
     game.answered ? verdict(game, words) : "",
-    game.answered ? footer(words.next, words.goOn) : footer(words.answer, hint, !game.chosen.length),
+    buttons,
   ];
 }
 
@@ -123,20 +158,24 @@ function render({ model, el }) {
     change();
     root.focus({ preventScroll: true });
     draw();
+    root.querySelector("input:enabled")?.focus({ preventScroll: true });
   }
 
   root.addEventListener("keydown", (event) => {
-    if (isForNotebook(event)) return;
+    const isTyping = event.target.matches("input") && (event.key !== "Enter" || event.isComposing);
+    if (isForNotebook(event) || isTyping) return;
     // The key's position serves where an input method or a layout gives it another character.
-    const digit = /^[1-4]$/.exec(event.key.normalize("NFKC")) ?? /(?<=^Digit)[1-4]$/.exec(event.code);
+    const digit = /^[1-6]$/.exec(event.key.normalize("NFKC")) ?? /(?<=^Digit)[1-6]$/.exec(event.code);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (digit) act(() => event.repeat || game.choose(Number(digit[0])));
+    else if (event.code === "KeyN" && game.mayRedraw) act(() => game.redraw());
     else if (step) act(() => game.move(step));
     else if (event.key === "Enter") act(() => event.repeat || game.advance());
     else return;
     event.preventDefault();
     event.stopPropagation();
   });
+  keepArrowKeys(root);
   draw();
   el.append(root);
   return shareKeyboard(root, root);

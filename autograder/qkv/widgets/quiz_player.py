@@ -15,7 +15,7 @@ def quiz(assignment: str) -> None:
     questions = host.quiz_questions(assignment)
     words = tr("Run this cell to practise the quiz here, or run `qkv quiz {assignment}`.")
     stand_in = {"text/plain": words.format(assignment=assignment)}
-    show_widget("quiz", {"questions": questions, "words": _words()}, stand_in)
+    show_widget("quiz", {"questions": questions, "words": _words()}, stand_in, ["quiz_numbers"])
 
 
 def _words() -> dict[str, str]:
@@ -23,8 +23,12 @@ def _words() -> dict[str, str]:
         "practice": tr("Practice only: nothing that you choose here is recorded."),
         "position": tr("Question {number} of {count}"),
         "focus": tr("To use the keyboard, click here, or press Tab once you have run this cell."),
-        "chooseOne": tr("1 to 4 to choose, Enter to answer"),
-        "chooseSeveral": tr("1 to 4 to tick or untick, Enter to answer"),
+        "chooseOne": tr("1 to {options} to choose, Enter to answer"),
+        "chooseSeveral": tr("1 to {options} to tick or untick, Enter to answer"),
+        "typeOne": tr("Type a number, and Enter to answer"),
+        "typeRow": tr("Type the numbers with commas between them, and Enter to answer"),
+        "keyWas": tr("The answer was {key}."),
+        "redraw": tr("Other numbers (n)"),
         "goOn": tr("Enter to go on"),
         "answer": tr("Answer"),
         "next": tr("Next"),

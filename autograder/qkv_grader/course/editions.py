@@ -104,25 +104,31 @@ def notebook_of_version_0_1(assignment_id: str, language: str) -> dict[str, Any]
 
 def key_cell(question: Question) -> str:
     """The text of a source notebook's answer cell."""
-    key = question.key if question.several else question.key[0]
-    reasons = (f"# {number}. {text}" for number, text in enumerate(question.explanations, 1))
-    return "\n".join(["### BEGIN SOLUTION", f"{question.id} = {key}", *reasons, "### END SOLUTION"])
+    reasons = [f"# {number}. {text}" for number, text in enumerate(question.explanations, 1)]
+    reasons = question.numeric.comments(question.explanations) if question.numeric else reasons
+    answer = f"{question.id} = {question.typed_key}"
+    return "\n".join(["### BEGIN SOLUTION", answer, *reasons, "### END SOLUTION"])
 
 
 def in_order_of(question: Question, options: list[str]) -> Question:
     """With its key and explanations following `options`."""
+    if question.numeric:
+        return question
     places = option_places(options, question.options)
     return replace(
         question,
         options=options,
         key=[number for number, place in enumerate(places, 1) if place in question.key],
-        explanations=[question.explanations[place - 1] for place in places],
+        explanations=[question.explanations[place - 1] if place else "-" for place in places],
     )
 
 
 def option_places(options: list[str], others: list[str]) -> list[int]:
-    """The number that each option has among `others`: by its text, or the likest, or in order."""
-    free = dict(enumerate(others, 1))
+    """The number that each option has among `others`: by its text, or the likest, or in order.
+
+    Where `others` are too few, those left over have 0.
+    """
+    free = dict(enumerate(others, 1)) | dict.fromkeys(range(0, len(others) - len(options), -1), "")
     places: dict[int, int] = {}
     for index, option in enumerate(options):
         if place := next((place for place, text in free.items() if text == option), None):
@@ -135,15 +141,18 @@ def option_places(options: list[str], others: list[str]) -> list[int]:
         return sum(_likeness(options[index], free[place]) for index, place in pairs)
 
     places.update(zip(rest, max(permutations(free, len(rest)), key=likeness), strict=True))
-    return [places[index] for index in range(len(options))]
+    return [max(places[index], 0) for index in range(len(options))]
 
 
 def is_worded_alike(one: Question, other: Question) -> bool:
-    return (one.id, one.text, sorted(one.options)) == (other.id, other.text, sorted(other.options))
+    first, second = ((q.id, q.text, sorted(q.options), q.drawing) for q in (one, other))
+    return first == second
 
 
 def is_akin(one: Question, other: Question) -> bool:
     """False where something else is asked under the same id."""
+    if bool(one.numeric) != bool(other.numeric):
+        return False
     return bool(_likeness(one.text, other.text)) or len({*one.options} & {*other.options}) > 1
 
 
@@ -227,7 +236,7 @@ def _with_secrets(cell: Cell, released: list[Cell], source: Assignment) -> Cell 
         asked = next(one for one in released if grade_id(one) == question.ask_id)
         text, options = wording_of(text_of(asked))
         had = replace(question, text=text, options=options)
-        if (text, options) != (question.text, question.options):
+        if options and (text, options) != (question.text, question.options):
             return own | {"source": _key_cell_of(had, question, source)}
     return own
 

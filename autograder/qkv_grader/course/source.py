@@ -9,8 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from qkv.checking.quiz_answers import OPTIONS, read_answer
+from qkv.checking.drawing import ID_NAME, read_id
+from qkv.checking.quiz_answers import FEWEST_OPTIONS, MOST_OPTIONS, Form, read_answer
 from qkv_grader.course.lesson import Lesson, stock_lesson
+from qkv_grader.course.numeric import REMARK, Numeric, read_numeric
 from qkv_grader.course.supporting import SupportingFiles
 from qkv_grader.errors import UserError
 
@@ -20,6 +22,10 @@ SETUP_ID = "setup"
 QUIZ_ID = "test_quiz"
 DEMO_PREFIX = "demo_"
 HIDDEN_CALL = "grade_cell("
+
+_TYPED_ID = re.compile(
+    rf"""(?m)^### BEGIN SOLUTION\s+{ID_NAME} *= *(["'])(.+)\1\s+### END SOLUTION"""
+)
 
 
 @dataclass(frozen=True)
@@ -37,10 +43,30 @@ class Question:
     options: list[str]
     key: list[int]
     explanations: list[str]
+    # Where numbers are typed. It then has no options or key, and an explanation for each formula.
+    numeric: Numeric | None = None
 
     @property
     def several(self) -> bool:
         return len(self.key) > 1
+
+    @property
+    def form(self) -> Form:
+        if self.numeric:
+            return Form(0, self.numeric.several, self.numeric.is_drawn)
+        return Form(len(self.options))
+
+    @property
+    def drawing(self) -> str:
+        """The call that draws each student's own numbers, if any."""
+        return self.numeric.drawing if self.numeric else ""
+
+    @property
+    def typed_key(self) -> str:
+        """As it stands after the `=` in the source."""
+        if self.numeric:
+            return self.numeric.example
+        return str(self.key if self.several else self.key[0])
 
     @property
     def ask_id(self) -> str:
@@ -89,6 +115,13 @@ class Assignment:
             if (marks := nbgrader_of(cell)).get("task")
             or (marks.get("grade") and marks.get("solution"))
         }
+
+    @property
+    def example_id(self) -> str:
+        """The id that the source has typed, where a question has drawn numbers."""
+        cells = (cell for cell in self.notebook["cells"] if is_id_cell(cell))
+        found = _TYPED_ID.search(text_of(next(cells, {})))
+        return read_id(found[2]) if found and any(one.drawing for one in self.questions) else ""
 
     @property
     def uses_torch(self) -> bool:
@@ -217,12 +250,26 @@ def is_quiz_answer(cell: Cell) -> bool:
     return bool(answer and re.search(rf"(?m)^{re.escape(name)}\s*=", text_of(cell)))
 
 
+def is_id_cell(cell: Cell) -> bool:
+    """Whether a source cell is the one in which a student types the id that draws numbers."""
+    marks = nbgrader_of(cell)
+    is_answer = grade_id(cell) == ID_NAME and marks.get("solution") and not marks.get("grade")
+    return bool(is_answer and _TYPED_ID.search(text_of(cell)))
+
+
 def _questions(cells: dict[str, Cell]) -> list[Question]:
     names = [name for name, cell in cells.items() if is_quiz_answer(cell)]
     if bool(names) != (QUIZ_ID in cells and is_our_test(cells[QUIZ_ID])):
         raise _Flaw(f"a quiz needs both q_<slug> cells and the cell {QUIZ_ID} with its points.")
     points = float(nbgrader_of(cells[QUIZ_ID])["points"]) / len(names) if names else 0
-    return [_question(name, cells, points) for name in names]
+    questions = [_question(name, cells, points) for name in names]
+    drawn = [question.id for question in questions if question.drawing]
+    if drawn and not is_id_cell(cells.get(ID_NAME, {})):
+        raise _Flaw(
+            f"{drawn[0]} draws its numbers, so it needs an answer cell with the id {ID_NAME}, and "
+            f'`{ID_NAME} = "example"` as its solution region.'
+        )
+    return questions
 
 
 def wording_of(asked: str) -> tuple[str, list[str]]:
@@ -242,19 +289,39 @@ def _question(name: str, cells: dict[str, Cell], points: float) -> Question:
         raise _Flaw(f"{name} needs its question in a read-only Markdown cell with the id {ask_id}.")
     text, options = wording_of(text_of(cells[ask_id]))
     answer, *explained = re.split(r"(?m)^# *(\d)[.:] +", text_of(cells[name]))
-    numbers = [str(option) for option in OPTIONS]
-    if len(options) != len(OPTIONS):
-        raise _Flaw(f"{ask_id} needs four options, on lines that start with `1. ` to `4. `.")
-    if explained[::2] != numbers:
-        raise _Flaw(f"{name} needs four explanations, on lines that start with `# 1. ` to `# 4. `.")
+    if REMARK.search(text_of(cells[name])) and not (options and explained):
+        return _numeric_question(name, cells, points)
+    count = len(options)
+    if not FEWEST_OPTIONS <= count <= MOST_OPTIONS:
+        raise _Flaw(
+            f"{ask_id} needs two to six options, on lines that start with `1. `, `2. ` and so on. "
+            f"For a typed number, {name} needs a line `# Key: <why>` instead."
+        )
+    if explained[::2] != [str(number + 1) for number in range(count)]:
+        raise _Flaw(
+            f"{name} needs an explanation for each of its {count} options, on lines that start "
+            f"with `# 1. ` to `# {count}. `."
+        )
     try:
         typed = re.findall(rf"(?m)^{re.escape(name)}\s*=\s*(.+)", answer)[0]
-        key = read_answer(ast.literal_eval(typed))
+        key = read_answer(ast.literal_eval(typed), count)
     except (ValueError, SyntaxError, IndexError):
         key = []
     if not key:
-        raise _Flaw(f"{name} needs a key from 1 to 4, or a list of them, such as `{name} = 2`.")
+        raise _Flaw(
+            f"{name} needs a key from 1 to {count}, or a list of them, such as `{name} = 2`."
+        )
     return Question(name, points, text, options, key, list(map(comment_prose, explained[1::2])))
+
+
+def _numeric_question(name: str, cells: dict[str, Cell], points: float) -> Question:
+    demonstrations = (text_of(cell) for key, cell in cells.items() if key.startswith(DEMO_PREFIX))
+    try:
+        numeric, explained = read_numeric(name, text_of(cells[name]), demonstrations)
+    except ValueError as flaw:
+        raise _Flaw(str(flaw)) from None
+    text = text_of(cells[_ask_id(name)]).strip()
+    return Question(name, points, text, [], [], list(map(comment_prose, explained)), numeric)
 
 
 def comment_prose(comment: str) -> str:

@@ -10,6 +10,7 @@ from qkv.language import translations_in
 from qkv_grader.course.comments import JAPANESE_COMMENT_WIDTH, map_comments
 from qkv_grader.course.diagrams import drawn_in, with_diagrams
 from qkv_grader.course.lesson import Lesson, stock_lesson
+from qkv_grader.course.numeric import REMARK
 from qkv_grader.course.source import (
     Assignment,
     comment_prose,
@@ -66,7 +67,7 @@ def map_prose(notebook: dict[str, Any], change: Callable[[str], str]) -> dict[st
         if cell["cell_type"] == "markdown":
             text = BLOCK.sub(paragraph, text)
         elif is_quiz_answer(cell):
-            text = EXPLANATION.sub(explanation, text)
+            text = (EXPLANATION if EXPLANATION.search(text) else REMARK).sub(explanation, text)
         elif nbgrader_of(cell).get("solution"):
             text = REASONING.sub(reasoning, map_comments(text, change))
         elif cell["cell_type"] == "code" and not nbgrader_of(cell).get("grade"):

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from qkv.checking.quiz_answers import OPTIONS
+from qkv.checking.drawing import ID_NAME
+from qkv.checking.typed_numbers import written
 from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
 from qkv_grader.course.source import grade_id, nbgrader_of, text_of
@@ -49,7 +50,9 @@ def synthetic_class(
     for number in range(1, students + 1):
         rng = random.Random(f"{seed} {assignment.id} {number}")
         answers = {name: rng.choice(sources) for name, sources in right.items()}
-        answers |= {q.id: _typed(q, q.key) for q in assignment.questions}
+        student = student_id(number)
+        answers |= {q.id: _answers_to(q, student)[0] for q in assignment.questions}
+        answers[ID_NAME] = f'{ID_NAME} = "{student}"'
         mistakes: dict[str, str | None] = {}
         # Spread evenly, so that a class of any size has the share that was asked for.
         if int(number * mistake_share + 0.5) > int((number - 1) * mistake_share + 0.5):
@@ -57,10 +60,8 @@ def synthetic_class(
                 mistakes[name], answers[name] = _popular(rng, wrong[name])
             for position, question in enumerate(assignment.questions):
                 if not mistakes or rng.random() < 0.15 + 0.2 * (position % 3):
-                    others = [option for option in OPTIONS if [option] != question.key]
-                    answers[question.id] = _typed(question, [_popular(rng, others)])
+                    answers[question.id] = _popular(rng, _answers_to(question, student)[1:])
                     mistakes[question.id] = None
-        student = student_id(number)
         yield Work(student, _notebook(assignment, answers, student), mistakes)
 
 
@@ -96,8 +97,16 @@ def _popular(rng: random.Random, choices: list[Choice]) -> Choice:
     return rng.choices(choices, [1 / rank for rank in range(1, len(choices) + 1)])[0]
 
 
-def _typed(question: Question, options: list[int]) -> str:
-    return f"{question.id} = {options if question.several else options[0]}"
+def _answers_to(question: Question, student: str) -> list[str]:
+    """The right one, and then wrong ones."""
+    if question.numeric:
+        one = question.numeric.instance(student)
+        far_off = [number + 1 + 10 * one.tolerance for number in one.key]
+        typed = [written(one.rounded(values)) for values in (one.key, *one.wrong, far_off)]
+    else:
+        others = [n for n in range(1, len(question.options) + 1) if [n] != question.key]
+        typed = [question.typed_key, *(str([n] if question.several else n) for n in others)]
+    return [f"{question.id} = {text}" for text in typed]
 
 
 def _without_markers(solution: str) -> str:

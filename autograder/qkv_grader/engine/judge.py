@@ -4,8 +4,9 @@ import contextlib
 import gc
 from pathlib import Path
 
-from qkv.language import use_language
+from qkv.language import tr, use_language
 from qkv_grader.course import Course
+from qkv_grader.course.numeric import FormulaFailure
 from qkv_grader.course.source import has_own_cells
 from qkv_grader.engine.confined import ConfinedStudent
 from qkv_grader.engine.jobs import Graded, Job
@@ -56,6 +57,13 @@ def grade(job: Job, course: Course, marker: Marker, launcher: Launcher) -> Grade
                     items += run_own_cells(student, submission, paper, limits)
     except UnreadableSubmission as cause:
         return job.ungraded(str(cause), assignment.max_score, isinstance(cause, MachineFault))
+    except FormulaFailure as failure:
+        # Students read this too, and the formula is a key.
+        text = tr(
+            "The course's question {name} fails on this work's numbers, through no fault of the "
+            "work. `qkv verify` helps the instructor to mend it."
+        )
+        return job.ungraded(text.format(name=failure.question_id), assignment.max_score, True)
     flags = student.flags(items)
     result = Result(
         job.path,

@@ -112,6 +112,8 @@ def _words() -> dict[str, str]:
         "cell": tr("Cell {number} of your file"),
         "choice": tr("Your choice"),
         "key": tr("Right option"),
+        "numbers": tr("The numbers for `{id}`:"),
+        "value": tr("Right answer"),
         "comment": tr("Your instructor's comment"),
         "repairs": tr("How your file was read"),
         "others": tr("Other cells that you added or changed"),

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
+from qkv.checking.drawing import ID_NAME, listed
 from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
+from qkv_grader.course.numeric import Instance
 from qkv_grader.course.source import QUIZ_ID, grade_id
 from qkv_grader.feedback.work import ShownCell, Work
 from qkv_grader.gradebook.disclosure import message_for_student
@@ -34,10 +36,33 @@ class Part:
     item: Item | None = None
 
     @property
+    def instance(self) -> Instance | None:
+        """A typed-number question as this student had it."""
+        numeric = self.question.numeric if self.question else None
+        drawn_for = self.item.drawn_for if self.item else None
+        return (
+            numeric.instance(drawn_for) if numeric and (drawn_for or not numeric.is_drawn) else None
+        )
+
+    @property
+    def given(self) -> list[str]:
+        return listed(instance.given) if (instance := self.instance) else []
+
+    @property
+    def reasons(self) -> list[str]:
+        """Of a typed number: why it is wrong, if the message withheld that, and the key's."""
+        if not (self.question and self.question.numeric):
+            return []
+        typed = self.item.typed if self.item and not self.question.drawing else None
+        which = instance.which(typed) if typed and (instance := self.instance) else None
+        return [self.question.explanations[at] for at in ([which, 0] if which else [0])]
+
+    @property
     def shows_typed_answer(self) -> bool:
         """Of a question, whose chosen option says it all unless a message may cite a line."""
         lines = [line for line in self.answer.split("\n") if line.partition("#")[0].strip()]
-        return len(lines) > 1 or bool(lines and self.message and not self.chosen)
+        is_number = self.item and self.item.typed
+        return len(lines) > 1 or bool(lines and (self.message or is_number) and not self.chosen)
 
 
 class Parts:
@@ -51,6 +76,7 @@ class Parts:
         record = self._record
         exercises = [*self._paper.exercises, *self._current.exercises]
         ours = {QUIZ_ID, *(f"test_{exercise.name}" for exercise in exercises)}
+        ours |= {ID_NAME} if self._paper.example_id else set()
         present = [*self._items, *self._work.answers, *self.scores, *record.comments]
         present += [*record.left_out, *(record.marks if self._items else ())]
         in_order = [*map(grade_id, self._paper.notebook["cells"]), *present]

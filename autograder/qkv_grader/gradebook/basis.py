@@ -5,7 +5,7 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-from qkv_grader.course import Assignment, Course
+from qkv_grader.course import Assignment, Course, Question
 from qkv_grader.course.digests import file_digest
 from qkv_grader.course.source import grade_id, is_support, text_of, without_magics
 from qkv_grader.gradebook.policy import graded_items
@@ -54,9 +54,15 @@ def paper_basis(paper: Assignment) -> Basis:
     return _digests(
         items=sorted(items),
         points=sorted((name, round(points, 6)) for name, (_, points) in items.items()),
-        keys=sorted((question.id, question.key) for question in paper.questions),
+        keys=sorted((question.id, _key_of(question)) for question in paper.questions),
         code=[(name, essence(text)) for name, text in deciding_code(paper).items()],
     )
+
+
+def _key_of(question: Question) -> Any:
+    if numeric := question.numeric:
+        return essence(numeric.formulas[0]), numeric.tolerance, essence(numeric.drawing)
+    return question.key
 
 
 def deciding_code(paper: Assignment) -> dict[str, str]:

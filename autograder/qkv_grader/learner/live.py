@@ -5,6 +5,7 @@ import functools
 from pathlib import Path
 from typing import Any
 
+from qkv.checking.checks import missing_id
 from qkv.checking.saved_notebook import find_notebook
 from qkv.display.report import GuidedItem
 from qkv.language import find_workspace, tr
@@ -17,10 +18,12 @@ from qkv_grader.learner.workspace import marking_at
 def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item]:
     """`name` is an exercise, or `quiz`."""
     from qkv_grader.cells import grade_live
-    from qkv_grader.engine.quiz import mark_quiz
+    from qkv_grader.engine.quiz import mark_live_quiz
 
     if name == "quiz":
-        items = mark_quiz(_as_saved(assignment_id), namespace, explain=True)
+        paper = _as_saved(assignment_id)
+        items = mark_live_quiz(paper, namespace, explain=True)
+        items += missing_id((question.form for question in paper.questions), namespace)
         return [dataclasses.replace(item, message=explanation_of(item)) for item in items]
     course = _course(Path.cwd())
     marking = marking_at(Path.cwd(), course)
@@ -30,6 +33,7 @@ def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item
 
 def quiz_questions(assignment_id: str) -> list[dict[str, Any]]:
     """What the quiz player shows, as HTML, with the keys."""
+    from qkv_grader.learner.practice import for_the_player
     from qkv_grader.markup import to_html
 
     return [
@@ -38,6 +42,7 @@ def quiz_questions(assignment_id: str) -> list[dict[str, Any]]:
             "options": [to_html(option, inline=True) for option in question.options],
             "explanations": [to_html(reason, inline=True) for reason in question.explanations],
             "key": question.key,
+            **(for_the_player(question.numeric) if question.numeric else {}),
         }
         for question in questions_of(_as_saved(assignment_id))
     ]

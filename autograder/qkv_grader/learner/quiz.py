@@ -6,21 +6,20 @@ from prompt_toolkit import ANSI, Application
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from rich.console import Group, RenderableType
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from qkv.checking.quiz_answers import OPTIONS, read_answer
+from qkv.checking.quiz_answers import read_answer
 from qkv.language import current_language, tr
 from qkv_grader.course import Course, Question
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.errors import UserError
+from qkv_grader.learner.practice import QUIT, ask_numbers, read_line, verdict
 from qkv_grader.learner.questions import questions_of
 from qkv_grader.learner.terminal import Prose, bar, console, say, text
 from qkv_grader.markup import to_text
 
-FULL_WIDTH_DIGITS = "１２３４"
-QUIT = ("q", "Q", "ｑ")
+FULL_WIDTH_DIGITS = "１２３４５６"
 
 
 def play(course: Course, assignment_id: str) -> None:
@@ -38,9 +37,14 @@ def play(course: Course, assignment_id: str) -> None:
         while waiting:
             missed = []
             for position, question in enumerate(waiting):
-                chosen = ask(question, _heading(position, len(waiting)))
-                console().print(_verdict(question, chosen))
-                if chosen != question.key:
+                heading = _heading(position, len(waiting))
+                if question.numeric:
+                    is_right = ask_numbers(question, question.numeric, heading)
+                else:
+                    chosen = ask(question, heading)
+                    console().print(_verdict(question, chosen))
+                    is_right = chosen == question.key
+                if not is_right:
                     missed.append(question)
             waiting = missed
             words = tr("Right so far: {right} of {whole}.")
@@ -73,17 +77,15 @@ def _card(question: Question, heading: Text, chosen: set[int]) -> RenderableType
 
 
 def _verdict(question: Question, chosen: list[int]) -> RenderableType:
-    right = chosen == question.key
-    mark = text("✓ " + tr("Right."), "green") if right else text("✗ " + tr("Not quite."), "red")
-    reasons = [Prose(f"{n}. {to_text(question.explanations[n - 1])}") for n in chosen]
+    reasons = [f"{n}. {to_text(question.explanations[n - 1])}" for n in chosen]
     if set(chosen) < set(question.key):
-        reasons.append(Prose(tr("What you chose is right, but more options apply.")))
-    return Padding(Group(mark, *reasons), (1, 0, 0, 2), expand=False)
+        reasons.append(tr("What you chose is right, but more options apply."))
+    return verdict(chosen == question.key, reasons)
 
 
 def _ask_by_keys(question: Question, heading: Text) -> list[int]:
     chosen: set[int] = set()
-    keys = KeyBindings()
+    keys, count = KeyBindings(), len(question.options)
 
     def choose(event: KeyPressEvent) -> None:
         if not question.several:
@@ -94,13 +96,13 @@ def _ask_by_keys(question: Question, heading: Text) -> list[int]:
         down = event.key_sequence[0].key == "down"
         number = min(chosen, default=0 if down else 1) + (1 if down else -1)
         chosen.clear()
-        chosen.add((number - 1) % len(OPTIONS) + 1)
+        chosen.add((number - 1) % count + 1)
 
     def answer(event: KeyPressEvent) -> None:
         if chosen:
             event.app.exit()
 
-    for digit in (*map(str, OPTIONS), *FULL_WIDTH_DIGITS):
+    for digit in (*map(str, range(1, count + 1)), *FULL_WIDTH_DIGITS[:count]):
         keys.add(digit)(choose)
     for arrow in () if question.several else ("up", "down"):
         keys.add(arrow)(move)
@@ -109,11 +111,17 @@ def _ask_by_keys(question: Question, heading: Text) -> list[int]:
         keys.add(key)(lambda event: event.app.exit(exception=EOFError))
 
     def picture() -> ANSI:
-        several = tr("1 to 4 to tick or untick, Enter to answer, q to quit")
-        hint = several if question.several else tr("1 to 4 to choose, Enter to answer, q to quit")
+        several = tr("1 to {options} to tick or untick, Enter to answer, q to quit")
+        hint = (
+            several
+            if question.several
+            else tr("1 to {options} to choose, Enter to answer, q to quit")
+        )
         out = console()
         with out.capture() as captured:
-            out.print(_card(question, heading, chosen), text(f"\n{hint}", "dim"))
+            out.print(
+                _card(question, heading, chosen), text(f"\n{hint.format(options=count)}", "dim")
+            )
         return ANSI(captured.get().rstrip("\n"))
 
     window = Window(FormattedTextControl(picture, show_cursor=False), dont_extend_height=True)
@@ -126,12 +134,10 @@ def _ask_by_line(question: Question, heading: Text) -> list[int]:
     """For a pipe, or a console that passes on whole lines only."""
     console().print(_card(question, heading, set()))
     while True:
-        say(tr("Type a number from 1 to 4, or several such as 1 3, or q to quit."), "dim")
-        line = sys.stdin.buffer.readline().decode("utf-8-sig", errors="replace")
-        if not line or line.strip() in QUIT:
-            raise EOFError
+        hint = tr("Type a number from 1 to {options}, or several such as 1 2, or q to quit.")
+        say(hint.format(options=len(question.options)), "dim")
         try:
-            if chosen := read_answer(line):
+            if chosen := read_answer(read_line(), len(question.options)):
                 return chosen
         except ValueError:
             continue

@@ -5,6 +5,7 @@ import re
 
 from rich.syntax import Syntax
 
+from qkv.checking.drawing import listed
 from qkv.language import current_language, tr
 from qkv_grader.course import Assignment, Course, Exercise, Question
 from qkv_grader.course.source import comment_prose
@@ -36,7 +37,7 @@ def show_solution(course: Course, typed: str) -> None:
     lesson = course.assignment(homes[wanted[0]])
     say(f"{wanted[0]} ({lesson.id})\n", "bold")
     if question := next((q for q in questions_of(lesson) if q.id == wanted[0]), None):
-        _show_key(question)
+        _show_key(question, lesson.example_id)
     else:
         _show_code(lesson.exercise(wanted[0]), lesson)
 
@@ -65,11 +66,15 @@ def _show_code(exercise: Exercise, assignment: Assignment) -> None:
     say(tr("Next: write it in your notebook from memory, and run its check."), "bold")
 
 
-def _show_key(question: Question) -> None:
+def _show_key(question: Question, example_id: str) -> None:
     say(to_text(question.text) + "\n")
     for number, option in enumerate(question.options, 1):
         mark, style = ("✓", "green") if number in question.key else (" ", "")
         say(f"{mark} {number}. {to_text(option)}", style)
         say(to_text(question.explanations[number - 1]), "dim", indent=5)
-    key = question.key if question.several else question.key[0]
-    say(f"\n{question.id} = {key}", "bold")
+    if question.numeric:
+        if given := listed(question.numeric.instance(example_id).given):
+            say(tr("For example, with these numbers:"))
+            say("\n".join(given) + "\n", indent=2)
+        say(to_text(question.explanations[0]))
+    say(f"\n{question.id} = {question.typed_key}", "bold")

@@ -6,14 +6,19 @@ import zipfile
 from collections.abc import Sequence
 from typing import Any
 
+from qkv.checking.drawing import listed
 from qkv.checking.examples import EXAMPLES_FOLDER, Example, FrozenExercise, read_exercise
+from qkv.checking.quiz_answers import Form
+from qkv.checking.typed_numbers import read_numbers
 from qkv.diagnosis.compare import difference
 from qkv.diagnosis.matching import Suspect
 from qkv.language import KIT_FILE
 from qkv.mistakes import Mistake
 from qkv.running.driver_code import sources_of
-from qkv_grader.course import Course
+from qkv_grader.course import Assignment, Course
 from qkv_grader.course.folder import stock_course
+from qkv_grader.course.numeric import Numeric
+from qkv_grader.errors import UserError
 
 EXAMPLES_VERSION = 2
 
@@ -33,7 +38,7 @@ def freeze(course: Course, ids: Sequence[str]) -> dict[str, Frozen]:
             "generated": "By `qkv build`. Do not edit.",
             "version": EXAMPLES_VERSION,
             "assignment": assignment_id,
-            "questions": [question.id for question in assignment.questions],
+            **_quiz_of(assignment),
             "drivers": sources_of(name for case in cases for name in (case.driver, case.view)),
             "exercises": {name: exercise.to_json() for name, exercise in exercises.items()},
         }
@@ -51,9 +56,27 @@ def examples_for(course: Course, assignment_id: str) -> Frozen:
         # The solutions may read such a file, and the stock lessons have none.
         same_code = same_code and not ours.supporting.at_grading
         if lesson.code == theirs.lesson.code and same_code and (frozen := stored(stock, original)):
-            questions = [question.id for question in ours.questions]
-            return {**frozen, "assignment": assignment_id, "questions": questions}
+            return {**frozen, "assignment": assignment_id, **_quiz_of(ours)}
     return freeze(course, [assignment_id])[assignment_id]
+
+
+def _quiz_of(assignment: Assignment) -> Frozen:
+    for question in assignment.questions:
+        if question.numeric:
+            _require_own_key(assignment, question.numeric)
+    forms = {question.id: question.form for question in assignment.questions}
+    unusual = {name: vars(form) for name, form in forms.items() if form != Form()}
+    return {"questions": list(forms), "forms": unusual}
+
+
+def _require_own_key(assignment: Assignment, numeric: Numeric) -> None:
+    """An author who corrects only the number, or only the formula, must hear of it."""
+    instance = numeric.instance(assignment.example_id)
+    if instance.which(read_numbers(numeric.example, numeric.several)) != 0:
+        raise UserError(
+            f"{assignment.path}: {numeric.question_id} is {numeric.example}, but its formula gives "
+            f"{instance.key_text} for {', '.join(listed(instance.given))}. Correct one of them."
+        )
 
 
 def stored(course: Course, assignment_id: str) -> Frozen | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from qkv.checking.quiz_answers import read_answer
+from qkv.checking.drawing import ID_NAME, read_id
 from qkv.language import tr
 from qkv_grader.course import Assignment
 from qkv_grader.course.config import Limits
@@ -22,6 +22,7 @@ from qkv_grader.submission.editions.recognise import STAMP, likeliest_papers, li
 from qkv_grader.submission.editions.updating import bring_up_to_date, doubts, right_answers
 from qkv_grader.submission.identify import refuse_unrelated
 from qkv_grader.submission.model import Submission
+from qkv_grader.submission.numbers import doubts_of_numbers
 
 
 def read_submission(
@@ -36,18 +37,21 @@ def read_submission(
     if paper is not papers[0]:
         submission = _read_as(document, paper)
     submission.repairs.extend(doubts(paper, papers, lines, submission.answers))
-    submission.repairs.extend(_doubt_of_encoding(content, submission))
+    submission.repairs.extend(_doubt_of_encoding(content, paper.assignment, submission))
+    submission.repairs.extend(doubts_of_numbers(content, paper, submission.answers))
     return submission
 
 
-def _doubt_of_encoding(content: bytes, submission: Submission) -> list[Flag]:
+def _doubt_of_encoding(content: bytes, paper: Assignment, submission: Submission) -> list[Flag]:
     """No detector is certain of a code page, and a wrong one must not cost a mark unseen."""
     unread = dict(submission.syntax_errors)
-    for name, answer in submission.answers.items():
+    # A misread id would draw other numbers.
+    unread[ID_NAME] = read_id(submission.answers.get(ID_NAME))
+    for question in paper.questions:
         try:
-            read_answer(answer)
+            question.form.read(answer := submission.answers.get(question.id))
         except ValueError:
-            unread[name] = str(answer)
+            unread[question.id] = str(answer)
     suspects = [name for name, text in unread.items() if not text.isascii()]
     if not suspects or decode(content).encoding.startswith("utf"):
         return []

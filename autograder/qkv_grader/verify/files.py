@@ -11,6 +11,7 @@ from qkv_grader.course.source import grade_id, nbgrader_of, text_of
 from qkv_grader.publish.diagrams.drawing import redrawn
 from qkv_grader.publish.examples import Frozen, equivalent, stored
 from qkv_grader.publish.release import release_text
+from qkv_grader.verify.numbers import numeric_flaws
 
 # Below this many questions, patterns in the keys mean nothing.
 ENOUGH_QUESTIONS = 4
@@ -39,13 +40,16 @@ def stale(course: Course, frozen: Frozen) -> Iterator[str]:
 
 def quiz_flaws(assignment: Assignment) -> Iterator[str]:
     for question in assignment.questions:
-        if len(set(question.options)) < 4 or not all(question.options):
-            yield f"{question.id} needs four different options."
-        if len(set(question.explanations)) < 4 or not all(question.explanations):
+        if question.numeric:
+            yield from numeric_flaws(question.numeric)
+        if len(set(question.options)) < len(question.options) or not all(question.options):
+            yield f"{question.id} needs options that all differ."
+        reasons = question.explanations
+        if len(set(reasons)) < len(reasons) or not all(reasons):
             yield f"{question.id} needs an explanation of its own for each option."
         if not question.text:
             yield f"{question.id} has options but no question. Write it above them."
-    single = [question for question in assignment.questions if not question.several]
+    single = [question for question in assignment.questions if len(question.key) == 1]
     if len(single) < ENOUGH_QUESTIONS:
         return
     position, count = Counter(question.key[0] for question in single).most_common(1)[0]

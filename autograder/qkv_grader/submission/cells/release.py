@@ -7,7 +7,14 @@ source has a flawed marker. `publish.markers` refuses to release such a source.
 from collections.abc import Iterable
 
 from qkv_grader.course.regions import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, Kind, Line, cut_regions
-from qkv_grader.course.source import Cell, grade_id, is_quiz_answer, nbgrader_of, text_of
+from qkv_grader.course.source import (
+    Cell,
+    grade_id,
+    is_id_cell,
+    is_quiz_answer,
+    nbgrader_of,
+    text_of,
+)
 
 # nbgrader's defaults.
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -28,6 +35,7 @@ def without_solutions(cell: Cell, stub: str, kind: Kind = SOLUTION) -> str:
     if is_quiz_answer(cell):
         # A quiz cell runs at once, so its stub is `None` rather than a `raise`.
         return f"{grade_id(cell)} = None"
+    stub = f'{grade_id(cell)} = ""' if is_id_cell(cell) else stub
     cut = cut_regions(numbered(text_of(cell)), kind, stub)
     return stub if nbgrader_of(cell).get("solution") and not cut.first_marker else _text(cut.kept)
 

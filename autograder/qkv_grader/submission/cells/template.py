@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TypeVar
 
+from qkv.checking.drawing import ID_NAME
 from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment
 from qkv_grader.course.comments import wordless
@@ -37,6 +38,7 @@ class Role(Enum):
     OWN_TEST = auto()
     LOCKED_TEXT = auto()
     EXERCISE = auto()
+    # Read and never run: a question's answer, or the student's id.
     QUESTION = auto()
     OWN_ANSWER = auto()
     # Nothing to nbgrader: mostly prose.
@@ -188,7 +190,8 @@ class Template:
             if any(exercise.name == name for exercise in self.assignment.exercises):
                 return Role.EXERCISE
             is_question = any(question.id == name for question in self.assignment.questions)
-            return Role.QUESTION if is_question else Role.OWN_ANSWER
+            is_id = name == ID_NAME and self.assignment.example_id
+            return Role.QUESTION if is_question or is_id else Role.OWN_ANSWER
         if not any(marks.get(mark) for mark in ("grade", "locked", "task")):
             return Role.PLAIN
         if cell["cell_type"] != "code":

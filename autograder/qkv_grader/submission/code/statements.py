@@ -7,7 +7,7 @@ from functools import cached_property
 
 from qkv.names import DEFINITIONS, Names
 
-_KIT_CALLS = {"check", "check_quiz", "check_file", "ready"}
+_KIT_CALLS = {"check", "check_quiz", "check_file", "own_numbers", "ready"}
 
 
 @dataclass(eq=False)

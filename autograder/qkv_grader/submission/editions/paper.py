@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from qkv.checking.drawing import ID_NAME
 from qkv_grader.course import Assignment, Question
 from qkv_grader.course.editions import (
     GUESSED,
@@ -13,7 +14,16 @@ from qkv_grader.course.editions import (
     is_worded_alike,
     key_cell,
 )
-from qkv_grader.course.source import QUIZ_ID, Cell, nbgrader_of, text_of, with_notebook
+from qkv_grader.course.numeric import drawing_call
+from qkv_grader.course.source import (
+    QUIZ_ID,
+    Cell,
+    grade_id,
+    is_id_cell,
+    nbgrader_of,
+    text_of,
+    with_notebook,
+)
 from qkv_grader.submission.cells.template import Role, Slot, template_of
 
 
@@ -32,6 +42,7 @@ class Paper:
         if self.edition is self.editions[0]:
             return self.source
         cells = [self._cell(slot) for slot in template_of(self.source).slots if self._keeps(slot)]
+        cells += self._for_drawing(cells)
         paper = with_notebook(self.source, self.source.notebook | {"cells": cells})
         points = self._points_per_question()
         return replace(paper, questions=[replace(one, points=points) for one in paper.questions])
@@ -40,7 +51,7 @@ class Paper:
     def lacking(self) -> list[str]:
         """The answers and tasks that were added since, by grade_id."""
         slots = template_of(self.source).slots
-        asked = [one.name for one in slots if one.is_asked]
+        asked = [one.name for one in slots if one.is_asked and not is_id_cell(one.source)]
         return [name for name in asked if name not in self._had]
 
     @cached_property
@@ -75,7 +86,7 @@ class Paper:
             for now in self.source.questions
             if (had := self.questions.get(now.id))
             and (
-                had.key != in_order_of(now, self._in_language_of(now, had).options).key
+                _marking(had) != _marking(in_order_of(now, self._in_language_of(now, had).options))
                 or GUESSED
                 in text_of(template_of(self.keyed_by(had).assignment).by_name[had.id].source)
             )
@@ -91,10 +102,25 @@ class Paper:
         versions = [q for one in later for q in one.assignment.questions if q.id == had.id]
         question = in_order_of(versions[0], had.options)
         for before, after in pairwise(versions):
-            agreed = is_akin(had, before) and in_order_of(before, had.options).key == question.key
+            earlier = _marking(in_order_of(before, had.options))
+            agreed = is_akin(had, before) and earlier == _marking(question)
             if agreed and is_worded_alike(before, after) and _right(before) != _right(after):
                 question = replace(in_order_of(after, had.options), text=had.text)
+        if question.numeric:
+            return replace(question, numeric=replace(question.numeric, drawing=had.drawing))
         return question
+
+    def _for_drawing(self, cells: list[Cell]) -> list[Cell]:
+        """The cells that drew this student's numbers, where the source no longer has them."""
+        needed = [slot for slot in self._had.values() if self._draws(slot)]
+        needed += [self._had[ID_NAME]] if needed else []
+        return [slot.source for slot in needed if slot.name not in map(grade_id, cells)]
+
+    def _draws(self, slot: Slot) -> bool:
+        """Whether a cell draws numbers for a question that the student had."""
+        return slot.role is Role.SKIPPED and any(
+            drawing_call(name, slot.text) for name in self.questions
+        )
 
     @cached_property
     def _had(self) -> dict[str, Slot]:
@@ -120,6 +146,8 @@ class Paper:
     def _keeps(self, slot: Slot) -> bool:
         if slot.name == QUIZ_ID and self.source.questions:
             return not self._excused.issuperset(one.id for one in self.source.questions)
+        if self._draws(slot):
+            return slot.name in self._had and self._draws(self._had[slot.name])
         if slot.name in self._had or not slot.name or not self.edition.is_released:
             return True
         if any(slot.name == f"test_{one.name}" for one in self.source.exercises):
@@ -135,6 +163,8 @@ class Paper:
         had = self._had.get(slot.name)
         if not had:
             return slot.source
+        if self._draws(had):
+            return had.source
         if question := self.questions.get(slot.name):
             return slot.source | {"source": key_cell(question)}
         if any(slot.name == one.ask_id for one in self.source.questions):
@@ -168,5 +198,11 @@ def _binds(slot: Slot) -> set[str]:
     return {name for statement in statements for name in statement.binds}
 
 
-def _right(question: Question) -> set[str]:
+def _marking(question: Question) -> object:
+    return question.numeric.rule if question.numeric else question.key
+
+
+def _right(question: Question) -> object:
+    if question.numeric:
+        return question.numeric.rule
     return {question.options[number - 1] for number in question.key}

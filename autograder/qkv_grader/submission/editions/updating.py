@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from qkv.checking.quiz_answers import read_answer
+from qkv.checking.drawing import ID_NAME
 from qkv.language import tr
 from qkv_grader.course import Assignment, Question
 from qkv_grader.flags import Flag
@@ -53,7 +53,11 @@ def right_answers(paper: Paper, answers: Mapping[str, Any]) -> set[str]:
     right = set()
     for question in paper.assignment.questions:
         with suppress(ValueError):
-            if read_answer(answers.get(question.id)) == question.key:
+            if (given := question.form.read(answers.get(question.id))) and (
+                question.numeric.instance(answers.get(ID_NAME)).which(given) == 0
+                if question.numeric
+                else given == question.key
+            ):
                 right.add(question.id)
     return right
 
