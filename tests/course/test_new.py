@@ -116,5 +116,5 @@ def test_removing_an_exercise_takes_its_demonstrations_out_of_the_release(course
     as_released = without_cells(solved(course.assignment(FIRST)), *cut)
     submit(course, "student-002", FIRST, as_released)
     earlier, later = results(course)
-    assert earlier["score"] == later["score"] == later["max_score"] < 22
+    assert earlier["score"] == later["score"] == later["max_score"] < 24
     assert later["repairs"] == []

@@ -104,7 +104,7 @@ def test_the_copy_grades_until_the_upgrade_is_applied(older):
     after = scores(older)
     assert after[1] < full and [after[0], after[2]] == [full, manual]
     assert "Marks that move: 1 of 3" in said
-    assert f"student-002: {full:g}/22 -> {after[1]:g}/22 (test_scaled_scores)" in said
+    assert f"student-002: {full:g}/24 -> {after[1]:g}/24 (test_scaled_scores)" in said
     (backup,) = (older.root / "backups").iterdir()
     for name in (f"graders/{ID}/rules.py", f"source/{ID}/{ID}.ipynb"):
         assert (backup / name).read_bytes() == before[older.root / name]

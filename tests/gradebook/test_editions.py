@@ -230,7 +230,7 @@ def test_an_added_exercise_is_left_out(tmp_path):
     course.notebook_path("source", name).write_bytes(whole)
     grade_class(Course(course.root), jobs=1)
     record = records(course, name)["student-001"]
-    assert (record.score, record.max_score, record.left_out) == (19, 19, [last])
+    assert (record.score, record.max_score, record.left_out) == (21, 21, [last])
     assert record.result.repairs == []
 
 
