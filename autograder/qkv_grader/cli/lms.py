@@ -66,12 +66,17 @@ def export(
     quiz: Annotated[bool, typer.Option("--quiz", help="Write the quiz as Moodle XML.")] = False,
     output: Output = None,
     encoding: Encoding = "",
+    term: Annotated[
+        bool, typer.Option("--term", help="Write only the term's CSV, with a row for each student.")
+    ] = False,
 ) -> None:
     """Write each question's scores as CSV, or fill in your LMS's grade file."""
     from qkv_grader.lms import commands
 
     if bool(into) + gradescope + quiz > 1:
         raise UserError("Choose one of --into, --gradescope and --quiz.")
+    if term and (assignment or into or gradescope or quiz):
+        raise UserError("--term holds every assignment, and goes only with --output.")
     if column and not into:
         raise UserError("--column goes with --into and a Canvas gradebook.")
     if encoding and not into:
@@ -79,6 +84,8 @@ def export(
     course, assignment_id = _open(assignment, output)
     if into:
         _finish(commands.export_into(course, assignment_id, into, column, output, encoding))
+    elif term:
+        _finish(commands.export_term(course, output))
     elif gradescope:
         _finish(commands.export_gradescope(course, assignment_id, output))
     elif quiz:
@@ -111,7 +118,7 @@ def feedback(assignment: Assignment = None) -> None:
 
 
 def report(assignment: Assignment = None, output: Output = None) -> None:
-    """Write one offline page that says what to teach again."""
+    """Write one offline page with the whole class's scores, and what to teach again."""
     from qkv_grader.lms.commands import say, shown, with_work
     from qkv_grader.report import write_report
 

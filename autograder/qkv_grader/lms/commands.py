@@ -7,10 +7,12 @@ from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.layout import students_with_work, uses_engine
 from qkv_grader.gradebook.ledger import imports_folder, read_ledger
+from qkv_grader.gradebook.members import student_names
 from qkv_grader.gradebook.needs_instructor import Concern, final_score, find_concerns, grouped
 from qkv_grader.gradebook.policy import Policy
-from qkv_grader.gradebook.records import class_records, read_students
+from qkv_grader.gradebook.records import class_records
 from qkv_grader.gradebook.scores import number
+from qkv_grader.gradebook.term import Term, read_term
 from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
 from qkv_grader.lms.gradescope.submitters import addresses_by_id
@@ -19,6 +21,7 @@ from qkv_grader.lms.quiz_xml import quiz_xml
 from qkv_grader.lms.returns import write_times_form, write_zip
 from qkv_grader.lms.roster import TIMESTAMP, Roster, read_roster
 from qkv_grader.lms.scores import scores_csv
+from qkv_grader.lms.term_scores import term_csv
 from qkv_grader.terminal import labelled, printable
 from qkv_grader.writing import write_whole
 
@@ -71,7 +74,7 @@ def run_import(
     found = [(name, f"Not imported: {cause}.") for name, cause in done.unplaced.items()]
     list_concerns(course, grouped(found, blocks=True) + grouped(done.notes))
     ledger = read_ledger(course, assignment_id)
-    if form := write_times_form(folder, ledger, _names(course)):
+    if form := write_times_form(folder, ledger, student_names(course)):
         late = [name for name, one in ledger.students.items() if one.late and not one.submitted]
         text = (
             "Marked late, but with no time, so no penalty is taken. To apply yours, "
@@ -85,14 +88,36 @@ def export_scores(course: Course, assignment_id: str | None, output: Path | None
     assignment_ids, complete = with_work(course, assignment_id), True
     if output and len(assignment_ids) > 1:
         raise UserError(f"--output takes one assignment. Name one of {', '.join(assignment_ids)}.")
-    for one in assignment_ids:
-        records = class_records(course, one)
+    term = read_term(course, assignment_ids)
+    for one, records in term.records.items():
         path = output or _export_path(course, f"{one}-scores.csv")
         write_whole(path, scores_csv(course, one, records))
         graded = sum(final_score(record) is not None for record in records)
         say(f"{one}: {graded} of {len(records)} have a score. Wrote {shown(path)}")
-        complete &= list_concerns(course, find_concerns(course, one, records))
+        complete &= list_concerns(course, find_concerns(course, one, records) + term.absences[one])
+    if not (assignment_id or output):
+        _write_term(course, term, None)
     return complete
+
+
+def export_term(course: Course, output: Path | None) -> bool:
+    term, complete = read_term(course, with_work(course, None)), True
+    for one, records in term.records.items():
+        blocking = [concern for concern in find_concerns(course, one, records) if concern.blocks]
+        if concerns := blocking + term.absences[one]:
+            say(f"{one}:")
+            complete &= list_concerns(course, concerns)
+    _write_term(course, term, output)
+    return complete
+
+
+def _write_term(course: Course, term: Term, output: Path | None) -> None:
+    path = output or _export_path(course, f"{course.config.course_id}-term.csv")
+    write_whole(path, term_csv(term))
+    final = sum(line.total is not None for line in term.lines)
+    say(f"The term: {final} of {len(term.lines)} have a total. Wrote {shown(path)}")
+    for sentence in term.omissions:
+        say(f"  {sentence}")
 
 
 def export_into(
@@ -176,7 +201,7 @@ def with_work(course: Course, assignment_id: str | None) -> list[str]:
 
 def list_concerns(course: Course, concerns: list[Concern]) -> bool:
     """Prints them, and tells whether none holds a grade back."""
-    names = _names(course)
+    names = student_names(course)
     for concern in sorted(concerns, key=lambda concern: not concern.blocks):
         say(f"  {'No grade' if concern.blocks else 'Check'}: {concern.text}")
         say("    " + "; ".join(labelled(who, names.get(who, "")) for who in concern.who))
@@ -203,10 +228,6 @@ def _open_sheet(path: Path, encoding: str) -> Roster:
             "If that is wrong, run this again with --encoding."
         )
     return roster
-
-
-def _names(course: Course) -> dict[str, str]:
-    return {student: person.name for student, person in read_students(course).items()}
 
 
 def _export_path(course: Course, name: str) -> Path:

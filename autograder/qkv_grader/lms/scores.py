@@ -1,14 +1,11 @@
 """The CSV of a class's marks, item by item."""
 
-import csv
-import io
-
 from qkv_grader.course import Course
 from qkv_grader.gradebook.needs_instructor import final_score, why_ungraded
 from qkv_grader.gradebook.policy import graded_items
 from qkv_grader.gradebook.records import Record
 from qkv_grader.gradebook.scores import adjustment, item_scores, number
-from qkv_grader.spreadsheet import as_text
+from qkv_grader.spreadsheet import as_csv, as_text
 
 CSV_VERSION = 1
 
@@ -22,17 +19,15 @@ def scores_csv(course: Course, assignment_id: str, records: list[Record]) -> byt
     dropped = course.config.assignment(assignment_id).drop
     names = [name for name in dict.fromkeys([*items, *manual]) if name not in dropped]
 
-    text = io.StringIO()
-    writer = csv.writer(text)
     who = ["student_id", "last_name", "first_name", "email"]
     totals = ["adjustment", "raw_score", "late_penalty", "score", "max_score"]
     rest = ["submitted", "days_late", "note", "csv_version"]
-    writer.writerow([*who, "status", *map(as_text, names), *totals, *rest])
+    rows: list[list[object]] = [[*who, "status", *map(as_text, names), *totals, *rest]]
     for record in records:
         score, own = final_score(record), scores[record.student]
         sums = [adjustment(record, own), record.raw_score, record.penalty, score]
         when = record.timestamp and record.timestamp.astimezone(course.config.zone)
-        writer.writerow(
+        rows.append(
             [
                 *map(as_text, (record.student, record.last_name, record.first_name, record.email)),
                 "ungraded" if score is None else "graded",
@@ -45,5 +40,4 @@ def scores_csv(course: Course, assignment_id: str, records: list[Record]) -> byt
                 CSV_VERSION,
             ]
         )
-    # Without the byte-order mark, Excel reads Japanese names in the system's code page.
-    return text.getvalue().encode("utf-8-sig")
+    return as_csv(rows)

@@ -77,6 +77,7 @@ _GITIGNORE = f"""\
 /imports/
 /exports/
 /report.html
+/report_files/
 /*.csv
 /*.zip
 /removed-grades.jsonl

@@ -1,4 +1,4 @@
-"""`qkv report`: one page that says what to teach again."""
+"""`qkv report`: one page with the whole class, and what to teach again."""
 
 import math
 import statistics
@@ -9,12 +9,15 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.layout import students_with_work, uses_engine
+from qkv_grader.gradebook.members import student_names
 from qkv_grader.gradebook.needs_instructor import Concern, find_concerns
-from qkv_grader.gradebook.records import class_records
 from qkv_grader.gradebook.scores import on_one_scale
+from qkv_grader.gradebook.term import Term, read_term
 from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
+from qkv_grader.report.linked_pages import write_pages
 from qkv_grader.report.rendering import render
+from qkv_grader.report.table import table_values
 from qkv_grader.report.wording import known_mistakes, needs_lookup
 from qkv_grader.writing import write_whole
 
@@ -68,13 +71,15 @@ class Chapter:
 def write_report(
     course: Course, assignment_ids: list[str] | None = None, path: Path | None = None
 ) -> Path:
-    chapters = [
-        read_chapter(course, assignment_id)
+    wanted = [
+        assignment_id
         for assignment_id in assignment_ids or course.assignment_ids
         if students_with_work(course, assignment_id) and uses_engine(course, assignment_id)
     ]
-    if not chapters:
+    if not wanted:
         raise UserError("There is no work to report on. Run `qkv import`, then `qkv grade`.")
+    path, term = path or course.root / REPORT_FILE, read_term(course, wanted)
+    chapters = [_chapter(course, assignment_id, term) for assignment_id in wanted]
     page = render(
         "report.html",
         course=course.config,
@@ -83,13 +88,18 @@ def write_report(
         fewest=analysis.FEWEST_TO_CORRELATE,
         worth=WORTH_TEACHING,
         is_suspect=is_suspect,
+        links=write_pages(course, wanted, path),
+        **table_values(term),
     )
-    return write_whole(path or course.root / REPORT_FILE, page)
+    return write_whole(path, page)
 
 
 def read_chapter(course: Course, assignment_id: str) -> Chapter:
-    assignment = course.assignment(assignment_id)
-    records = class_records(course, assignment_id)
+    return _chapter(course, assignment_id, read_term(course, [assignment_id]))
+
+
+def _chapter(course: Course, assignment_id: str, term: Term) -> Chapter:
+    assignment, records = course.assignment(assignment_id), term.records[assignment_id]
     papers = analysis.papers_of(records, assignment)
     max_score, scores = on_one_scale(records)
     exercises = analysis.exercise_figures(assignment, list(papers.values()))
@@ -116,8 +126,8 @@ def read_chapter(course: Course, assignment_id: str) -> Chapter:
         mistakes=analysis.mistake_figures(papers, known),
         questions=questions,
         topics=sorted(topics, key=lambda one: (-one.students, not one.exercise))[:MOST_TOPICS],
-        concerns=find_concerns(course, assignment_id, records),
-        names={record.student: record.name for record in records},
+        concerns=find_concerns(course, assignment_id, records) + term.absences[assignment_id],
+        names=student_names(course),
     )
 
 
