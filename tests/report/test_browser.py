@@ -9,9 +9,10 @@ from support.lms import ID, qkv
 pytestmark = pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed.")
 
 
-def check_page(page):
+def check_page(page, scripts=0):
     assert "<img src=x" in page.locator("main").text_content()
-    assert page.locator("img, script, link").count() == 0 and page.title() != "run"
+    assert page.locator("img, link").count() == 0 and page.title() != "run"
+    assert page.locator("script").count() == scripts
     above, below = (part.bounding_box() for part in page.locator("mfrac").last.locator("> *").all())
     assert above["y"] + above["height"] <= below["y"], "A fraction is stacked."
     page.set_viewport_size({"width": 380, "height": 700})
@@ -33,7 +34,7 @@ def test_the_report(course):
         assert not student.is_visible()
         page.locator(".mistakes summary").click()
         assert student.is_visible()
-        check_page(page)
+        check_page(page, scripts=1)
 
 
 def test_a_feedback_page(course):
