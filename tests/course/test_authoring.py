@@ -30,7 +30,7 @@ def graded_cell(name, source, kind="code", **marks):
 def test_a_private_exercise_and_question(tmp_path):
     # test_diagrams.py follows that section.
     guide = re.sub(r"(?s)## Diagrams\n.*?\n## ", "## ", GUIDE.read_text(encoding="utf-8"))
-    answer, check, *files, question, key, steps = re.findall(
+    answer, check, *files, question, key, diagonal, own_id, draw, own_length, steps = re.findall(
         r"(?s)```(?:python|markdown)\n(.*?)```", guide
     )
     course = make_course(tmp_path / "course")
@@ -43,13 +43,19 @@ def test_a_private_exercise_and_question(tmp_path):
 
     def add(cells):
         cells[:] = without_cells({"cells": cells}, *others, *(f"test_{e}" for e in others))["cells"]
+        cells[position({"cells": cells}, "student_id")]["source"] = own_id
         place = position({"cells": cells}, "test_quiz")
-        cells[place]["metadata"]["nbgrader"]["points"] += 1
+        cells[place]["metadata"]["nbgrader"]["points"] += 3
         cells[place:place] = [
             graded_cell("row_norms", answer, solution=True),
             graded_cell("test_row_norms", check, grade=True, locked=True, points=3),
             graded_cell("ask_length", question, "markdown", locked=True),
             graded_cell("q_length", key, solution=True),
+            graded_cell("ask_diagonal", "How long is (1, 1)?", "markdown", locked=True),
+            graded_cell("q_diagonal", diagonal, solution=True),
+            graded_cell("ask_own_length", "How long is the token `x`?", "markdown", locked=True),
+            graded_cell("demo_own_length", draw, locked=True),
+            graded_cell("q_own_length", own_length, solution=True),
         ]
 
     course = edit_source(course, NAME, add)

@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import zipfile
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -14,17 +15,20 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from qkv.checking.drawing import listed
 from qkv.checking.examples import FrozenExercise
+from qkv.checking.typed_numbers import read_numbers, written
 from qkv.running.values import arrays_in
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
+from qkv_grader.course.editions import key_cell
 from qkv_grader.course.source import grade_id
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.engine.marking import WATCHED, Marker
 from qkv_grader.engine.plugin import with_graders
 from support.courses import make_course, run
 from support.environments import can_import, fresh_environment
-from support.notebooks import new_cell, solved, to_bytes
+from support.notebooks import edited, new_cell, solved, to_bytes
 
 IDS = stock_course().assignment_ids
 
@@ -97,6 +101,10 @@ def test_a_notebook_runs_untouched_then_solved_and_names_a_mistake(course, unpac
     for exercise in assignment.exercises:
         assert f"{exercise.name}: still to do" in said(before)
         assert f"{exercise.name}: passed" in said(after)
+    assert "student_id: still to do" in said(before) and "drawn from your id" not in said(after)
+    for question in (one for one in assignment.questions if one.drawing):
+        given = listed(question.numeric.instance(assignment.example_id).given)
+        assert "\n    ".join(given) in said(after)
     assert "first, then run this cell again" not in said(after)
     assert "holds an answer to every exercise and question" in said(after)
     outputs = [output for cell in after for output in cell.get("outputs", [])]
@@ -142,12 +150,28 @@ def test_it_holds_no_seed_and_no_key_even_as_a_hash(course, files):
     for source in course.assignments():
         for question in source.questions + translate_assignment(source, "ja").questions:
             assert not any(squeezed(text) in plain for text in question.explanations)
-            assert not re.search(rf"{question.id}\W{{1,6}}[1-4]\b", everything)
-            key = question.key if question.several else question.key[0]
+            assert not re.search(rf"{question.id}\W{{1,6}}\d", everything)
+            key = question.typed_key
             secrets += [str(key), *(f"{question.id}{glue}{key}" for glue in ("", ":", "=", " = "))]
     for secret in secrets:
         for algorithm in ("md5", "sha1", "sha256"):
             assert hashlib.new(algorithm, secret.encode()).hexdigest()[:16] not in everything
+
+
+def test_it_holds_no_formula_of_a_worked_question(course, files):
+    for source in course.assignments():
+        own = squeezed("".join(text for name, text in files.items() if f"/{source.id}/" in name))
+        formulas = [f for one in source.questions if one.numeric for f in one.numeric.formulas]
+        assert len(formulas) >= 6
+        assert [f for f in formulas if len(f) > 20 and squeezed(f) in own] == []
+
+
+def with_another_key(question):
+    if not (numeric := question.numeric):
+        return replace(question, key=[n % len(question.options) + 1 for n in question.key])
+    formulas = tuple(f"np.array({formula}) + 1" for formula in numeric.formulas)
+    example = written([n + 1 for n in read_numbers(numeric.example, numeric.several)])
+    return replace(question, numeric=replace(numeric, formulas=formulas, example=example))
 
 
 def test_other_keys_and_another_seed_give_the_same_archive(course, tmp_path):
@@ -155,10 +179,8 @@ def test_other_keys_and_another_seed_give_the_same_archive(course, tmp_path):
     other = make_course(tmp_path / "other", IDS)
     assert other.config.seed != course.config.seed
     for assignment in other.assignments():
-        text = assignment.path.read_text(encoding="utf-8")
-        text, count = re.subn(r'"(q_\w+) = (\d)', lambda m: f'"{m[1]} = {int(m[2]) % 4 + 1}', text)
-        assert count >= 4
-        assignment.path.write_text(text, encoding="utf-8")
+        cells = {one.id: key_cell(with_another_key(one)) for one in assignment.questions}
+        assignment.path.write_bytes(to_bytes(edited(assignment.notebook, **cells)))
     run(other.root, "qkv", "handout")
     assert (other.root / "handout.zip").read_bytes() == (course.root / "handout.zip").read_bytes()
 

@@ -17,6 +17,7 @@ from support.learner import (
     results_of,
 )
 from support.lessons import lesson_module
+from support.worked import full_width, values_for
 
 LESSON = COURSE.assignment(FIRST)
 expect.set_options(timeout=60_000)
@@ -43,8 +44,8 @@ def test_from_a_fresh_workspace_to_a_saved_score(tmp_path):
         practise(notebook.run("demo_quiz_player").locator(".qkv-quiz"), page)
 
         question = LESSON.questions[1]
-        full_width = chr(ord("０") + question.key[0])
-        notebook.run(question.id, f"{question.id} = {full_width}")
+        notebook.run(question.id, f"{question.id} = {full_width(question.key[0])}")
+        worked = work_out(notebook)
         quiz = notebook.run("test_quiz").locator(".qkv-report")
         expect(quiz).to_contain_text(question.explanations[question.key[0] - 1])
         shown = points + sum(map(float, re.findall(r"passed \(([\d.]+)/", quiz.inner_text())))
@@ -52,19 +53,32 @@ def test_from_a_fresh_workspace_to_a_saved_score(tmp_path):
         page.keyboard.press("ControlOrMeta+s")
         page.get_by_role("tab", name="contents.md").click()
         expect(contents.locator("h3")).to_contain_text(LESSON.exercises[1].name)
-        counts = f"1/{len(LESSON.exercises)}\\s*1/{len(LESSON.questions)}"
+        counts = f"1/{len(LESSON.exercises)}\\s*2/{len(LESSON.questions)}"
         expect(contents.get_by_role("row", name=LESSON.title)).to_contain_text(re.compile(counts))
         assert page.refused == []
 
     result = results_of(qkv("check", "--json", cwd=workspace))[0]
     assert result == results_of(qkv("check", FIRST, "--json", cwd=workspace))[0]
-    assert result["score"] == shown == points + question.points
+    assert result["score"] == shown == points + question.points + worked.points
     # Practice recorded nothing, and its digits did not turn cells into headings.
     assert items_of(result)[LESSON.questions[0].id]["status"] == "unattempted"
     assert [note for note in result["repairs"] if question.id not in note] == []
     saved = json.loads((workspace / result["path"]).read_bytes())
     kinds = [[cell["cell_type"] for cell in nb["cells"]] for nb in (saved, LESSON.notebook)]
     assert kinds[0] == kinds[1]
+
+
+def work_out(notebook):
+    question = next(one for one in LESSON.questions if one.drawing)
+    numbers = f"demo_{question.id.removeprefix('q_')}_numbers"
+    expect(notebook.run(numbers)).to_contain_text("drawn from your id")
+    notebook.run("student_id", "student_id ＝ 「山田」")
+    key, slip, *_ = values_for(question, notebook.run(numbers).inner_text())
+    for typed, told in {slip: question.explanations[1], f"float(str({key}))": "runs none"}.items():
+        notebook.run(question.id, f"{question.id} = {typed}")
+        expect(notebook.run("test_quiz")).to_contain_text(told)
+    notebook.run(question.id, f"{question.id} ＝ {full_width(key)}")
+    return question
 
 
 def explore(explorer, page):
@@ -102,6 +116,11 @@ def practise(player, page):
     for question in others:
         page.keyboard.press("Enter")
         formulas += sum(math.is_visible() for math in player.locator("math").all())
+        if question.numeric:
+            answer(values_for(question, player.inner_text())[1])
+            expect(player.locator(".qkv-wrong")).to_contain_text(question.explanations[1])
+            page.keyboard.press("n")
+            page.keyboard.insert_text(full_width(values_for(question, player.inner_text())[0]))
         answer(question.key)
         expect(player.locator(".qkv-right")).to_be_visible()
     assert formulas > 0

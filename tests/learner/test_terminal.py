@@ -9,6 +9,7 @@ import pytest
 from qkv_grader.learner.solution import worked
 from qkv_grader.markup import to_text
 from support.learner import COURSE, FIRST, QKV, qkv
+from support.worked import full_width, values_for
 
 QUESTIONS = COURSE.assignment(FIRST).questions
 OPENING = QUESTIONS[0]
@@ -44,7 +45,18 @@ def test_the_quiz_is_played_by_key_in_a_terminal_and_records_nothing(workspace):
         # Enter alone answers nothing, and a second digit changes the choice.
         press(f"\r{OPENING.key[0]}{WRONG}\r", "Not quite.", OPENING.explanations[WRONG - 1])
         for question in QUESTIONS[1:]:
-            press("".join(map(str, question.key)) + "\r", "✓ Right.")
+            if not question.numeric:
+                press("".join(map(str, question.key)) + "\r", "✓ Right.")
+                continue
+            # A slip is named, and then other numbers are answered rightly.
+            for which, then in ((1, "n"), (0, "")):
+                terminal.expect_exact("Type a number, or q to quit.")
+                drawn = values_for(question, terminal.before)
+                terminal.expect_exact(">")
+                terminal.send(f"{full_width(drawn[which])}\r")
+                terminal.expect_exact(question.explanations[which])
+                terminal.expect_exact(">")
+                terminal.send(f"{then}\r")
         terminal.expect_exact(f"Right so far: {len(QUESTIONS) - 1} of {len(QUESTIONS)}.")
         terminal.expect_exact("Question 1 of 1")
         press("\x1b[B" * OPENING.key[0] + "\r", "✓ Right.", "Nothing was recorded.")
@@ -54,8 +66,7 @@ def test_the_quiz_is_played_by_key_in_a_terminal_and_records_nothing(workspace):
 
 
 def test_the_quiz_reads_lines_from_a_pipe(tmp_path):
-    full_width = chr(ord("０") + WRONG)
-    done = qkv("quiz", FIRST, cwd=tmp_path, stdin=f"seven\n\n{full_width}\r\n")
+    done = qkv("quiz", FIRST, cwd=tmp_path, stdin=f"seven\n\n{full_width(WRONG)}\r\n")
     assert done.returncode == 0
     assert done.stdout.count("Not quite.") == 1
     assert OPENING.explanations[OPENING.key[0] - 1][:40] not in done.stdout

@@ -1,5 +1,9 @@
 """A small quiz with every kind of question."""
 
+import re
+from dataclasses import replace
+
+from qkv.checking.typed_numbers import written
 from qkv_grader.nbgrader.create import create_course
 from support.homework import HW
 from support.notebooks import new_cell, source_cell, write_course
@@ -44,3 +48,16 @@ def quiz_cells():
 def make_quiz(folder):
     write_course(folder, {HW: quiz_cells()})
     return create_course(folder)
+
+
+def values_for(question, screen):
+    """The key and the diagnosed wrong values, as typed, for the numbers that a screen shows."""
+    screen = re.sub(r"\x1b\[[\d;]*m", "", screen)
+    lines = dict(re.findall(r"(\w+) = (\[[-\d, ]+\]|-?\d+)", screen))
+    given = ", ".join(f"{name}={lines[name]}" for name in question.numeric.instance().given)
+    one = replace(question.numeric, drawing=f"dict({given})").instance()
+    return [written(one.rounded(values)) for values in (one.key, *one.wrong)]
+
+
+def full_width(typed):
+    return "".join(chr(ord(sign) + 0xFEE0) for sign in str(typed).replace(" ", ""))
