@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-Maths = Literal["mathml", "tex"]
+Maths = Literal["mathml", "tex", "tex-dollars"]
 
 SUPERSCRIPTS = str.maketrans("0123456789+−⊤T𝖳", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀᵀᵀ")
 ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304"}
@@ -59,7 +59,7 @@ def _described(markdown: str) -> str:
 @functools.cache
 def _parser(maths: Maths) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    renderer = _mathml if maths == "mathml" else _delimited_tex
+    renderer = {"mathml": _mathml, "tex": _delimited_tex, "tex-dollars": _dollar_tex}[maths]
     return parser.use(dollarmath_plugin, renderer=renderer, double_inline=True, allow_labels=False)
 
 
@@ -84,6 +84,11 @@ def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, 
 
 def _delimited_tex(tex: str, options: dict[str, Any]) -> str:
     return html.escape(rf"\[{tex}\]" if options["display_mode"] else rf"\({tex}\)")
+
+
+def _dollar_tex(tex: str, options: dict[str, Any]) -> str:
+    """Canvas loads MathJax where a page has `\\(` or `$$`, but not for `\\[`."""
+    return html.escape(f"$${tex}$$") if options["display_mode"] else _delimited_tex(tex, options)
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:

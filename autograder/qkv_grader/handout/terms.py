@@ -20,6 +20,7 @@ class Terms:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._course, self._assignment = course, assignment
         self._policy = Policy(course, assignment.id)
+        self._cutoff = self._policy.cutoff_for(student="")
         points = {name: worth for name, (_, worth) in graded_items(assignment).items()}
         points |= assignment.manual_cells
         names = map(grade_id, assignment.notebook["cells"])
@@ -52,16 +53,19 @@ class Terms:
     def for_instructor(self) -> str:
         due = self._policy.due
         when = f"due {self._policy.on_the_clock(due)}" if due else "no due date"
+        if self._cutoff:
+            when += f", with a cut-off at {self._policy.on_the_clock(self._cutoff)}"
         lines = [f"{self._assignment.id} shows a total of {number(self._total, 2)}, and {when}."]
         if conflict := self._policy.conflicts.get(None):
             lines.append(conflict.for_instructor)
         return " ".join(lines)
 
     def _dates(self) -> list[str]:
-        if not self._policy.due:
-            return []
-        due = tr("**Due:** {date}. Any extension of your own is not shown here.")
-        return [due.format(date=self._written(self._policy.due))]
+        dates = {
+            tr("**Due:** {date}. Any extension of your own is not shown here."): self._policy.due,
+            tr("**Cut-off:** {date}. Work that comes later earns nothing."): self._cutoff,
+        }
+        return [text.format(date=self._written(date)) for text, date in dates.items() if date]
 
     def _written(self, moment: datetime) -> str:
         config = self._course.config

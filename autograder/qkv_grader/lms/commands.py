@@ -17,7 +17,9 @@ from qkv_grader.lms.filling import fill_grades, grade_column
 from qkv_grader.lms.gradescope.bundle import automatic_points, bundle_files, manual_cells
 from qkv_grader.lms.gradescope.submitters import addresses_by_id
 from qkv_grader.lms.importing import import_download
-from qkv_grader.lms.quiz_xml import quiz_xml
+from qkv_grader.lms.qti import canvas_limits, qti_files
+from qkv_grader.lms.quiz_xml import moodle_limits, quiz_xml
+from qkv_grader.lms.quizzes import quizzes_to_export
 from qkv_grader.lms.returns import write_times_form, write_zip
 from qkv_grader.lms.roster import TIMESTAMP, Roster, read_roster
 from qkv_grader.lms.scores import scores_csv
@@ -156,13 +158,24 @@ def export_into(
 
 
 def export_quiz(course: Course, assignment_id: str | None, output: Path | None) -> bool:
-    wanted = [assignment_id] if assignment_id else course.assignment_ids
-    if not (assignment_ids := [one for one in wanted if course.assignment(one).questions]):
-        raise UserError(f"There is no quiz in {', '.join(wanted)}.")
+    quizzes = quizzes_to_export(course, assignment_id)
     path = output or _export_path(course, f"{assignment_id or course.config.course_id}-quiz.xml")
-    write_whole(path, quiz_xml(course, assignment_ids))
+    write_whole(path, quiz_xml(course, [quiz.assignment.id for quiz in quizzes]))
     say(f"Wrote {shown(path)}. It holds the keys. Import it into Moodle's question bank.")
-    return True
+    limits = [one for quiz in quizzes for one in (*quiz.limits(), *moodle_limits(quiz))]
+    return list_concerns(course, grouped(limits))
+
+
+def export_qti(course: Course, assignment_id: str | None, output: Path | None) -> bool:
+    quizzes = quizzes_to_export(course, assignment_id)
+    path = output or _export_path(course, f"{assignment_id or course.config.course_id}-qti.zip")
+    write_zip(path, qti_files(course, quizzes))
+    say(f"Wrote {shown(path)}. It holds the keys.")
+    say('In Canvas, choose Settings > Import Course Content > "QTI .zip file".')
+    say("Each quiz arrives unpublished, with one attempt and no dates.")
+    say("It shows results and explanations only if course.yaml has release_explanations for it.")
+    limits = [one for quiz in quizzes for one in (*quiz.limits(), *canvas_limits(quiz))]
+    return list_concerns(course, grouped(limits))
 
 
 def export_gradescope(course: Course, assignment_id: str | None, output: Path | None) -> bool:
