@@ -100,6 +100,13 @@ def test_dropped_items_are_promised_nothing_and_shares_are_called_rough(course):
     assert "Did you mean `essay`?" in qkv(set_policy(course, drop=["esay"]), "handout", code=2)
 
 
+def test_the_cut_off_is_that_of_the_class(course):
+    notebook, readme, said = handout(set_policy(course, cutoff="2 days"))
+    for text in (text_of(notebook["cells"][0]), readme):
+        assert "**Cut-off:** Monday, August 2, 2027, at 23:59 (America/St_Johns" in text
+    assert "a cut-off at 2027-08-02 23:59" in said
+
+
 def test_in_japanese(course):
     settings = {"language": "ja", "timezone": "Asia/Tokyo"}
     notebook, readme, _ = handout(edit_config(course, lambda config: config.update(settings)))

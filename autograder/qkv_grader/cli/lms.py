@@ -69,14 +69,15 @@ def export(
     term: Annotated[
         bool, typer.Option("--term", help="Write only the term's CSV, with a row for each student.")
     ] = False,
+    qti: Annotated[bool, typer.Option("--qti", help="Write the quiz for Canvas.")] = False,
 ) -> None:
     """Write each question's scores as CSV, or fill in your LMS's grade file."""
     from qkv_grader.lms import commands
 
-    if bool(into) + gradescope + quiz > 1:
-        raise UserError("Choose one of --into, --gradescope and --quiz.")
-    if term and (assignment or into or gradescope or quiz):
+    if term and (assignment or into or gradescope or quiz or qti):
         raise UserError("--term holds every assignment, and goes only with --output.")
+    if bool(into) + gradescope + quiz + qti > 1:
+        raise UserError("Choose one of --into, --gradescope, --quiz and --qti.")
     if column and not into:
         raise UserError("--column goes with --into and a Canvas gradebook.")
     if encoding and not into:
@@ -90,6 +91,8 @@ def export(
         _finish(commands.export_gradescope(course, assignment_id, output))
     elif quiz:
         _finish(commands.export_quiz(course, assignment_id, output))
+    elif qti:
+        _finish(commands.export_qti(course, assignment_id, output))
     else:
         _finish(commands.export_scores(course, assignment_id, output))
 

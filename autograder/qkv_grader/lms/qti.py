@@ -57,7 +57,9 @@ def canvas_limits(quiz: Quiz) -> Iterator[Limit]:
         if _has_blanks(one):
             yield one.name, "Each number has a box, and earns its own share."
         elif _is_row(one):
-            text = "Canvas has no row with a tolerance, so each number is a question with its share."
+            text = (
+                "Canvas has no row with a tolerance, so each number is a question with its share."
+            )
             yield one.name, text + " Each draws its own variant." * one.is_pool
         if _needs_more_decimals(one):
             text = f"Canvas rounds what is typed to {_DECIMALS} decimals, which misses the key."

@@ -48,7 +48,9 @@ class Asked:
         line = tr("If you got {value}: {explanation}")
         return "\n".join(
             "- " + line.format(value=written(variant.rounded(wrong)), explanation=explanation)
-            for wrong, explanation in zip(variant.wrong, self.question.explanations[1:], strict=True)
+            for wrong, explanation in zip(
+                variant.wrong, self.question.explanations[1:], strict=True
+            )
             if variant.which(wrong)
         )
 
