@@ -6,6 +6,7 @@ import unicodedata
 import zoneinfo
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -34,6 +35,7 @@ AfterDue = Annotated[timedelta, PlainValidator(quantities.read_time_after_due)]
 Cutoff = Annotated[datetime | timedelta | None, PlainValidator(quantities.read_cutoff)]
 CourseCutoff = Annotated[timedelta | None, PlainValidator(quantities.read_course_cutoff)]
 Names = Annotated[list[str], BeforeValidator(lists.read_names)]
+Answers = Annotated[list[str | list[str]], PlainValidator(lists.read_answers)]
 Percent = Annotated[float, PlainValidator(quantities.read_percent)]
 
 
@@ -79,6 +81,8 @@ class AssignmentConfig(Section):
     # If it is set, even to None, it replaces the course's.
     cutoff: Cutoff = None
     excused: Names = []
+    accept: dict[str, Answers] = {}
+    full_marks: Names = []
 
     @field_validator("id")
     @classmethod
@@ -182,6 +186,9 @@ def _conflicts(config: CourseConfig) -> Iterable[tuple[Location, str]]:
         if entry.id in seen:
             yield (*here, "id"), f"{entry.id} is listed twice. Keep one entry."
         seen.add(entry.id)
+        for one, other in combinations(("drop", "full_marks", "accept"), 2):
+            for name in sorted({*getattr(entry, one)} & {*getattr(entry, other)}):
+                yield (*here, other), f"`{name}` is under `{one}` too. Keep it under one of them."
         key: Location = ("due",)
         try:
             due = entry.due and in_zone(entry.due, config.zone)
@@ -239,6 +246,10 @@ def _advice(detail: Any) -> str:
         return f"it is missing. {_MISSING[location[-1]]}"
     if kind == "extra_forbidden":
         return _unknown_key(location)
+    if kind == "dict_type" and location[-1] == "accept":
+        return "it needs indented lines of the form `q_name: 3`, without dashes."
+    if kind in ("list_type", "string_type") and "excused" in location:
+        return "it takes ids alone, as in [student-001, student-002]. Put a reason after `#`."
     if kind in _FIXES:
         return _FIXES[kind].format(input=str(detail["input"])[:80], **context)
     return f"{detail['msg']}."
@@ -246,13 +257,18 @@ def _advice(detail: Any) -> str:
 
 def _unknown_key(location: Location) -> str:
     key = str(location[-1])
-    for place, section in _SECTIONS.items():
-        if key in section.model_fields:
-            return f"it belongs in {place}. Move it there, and check its indentation."
+    if places := [place for place, section in _SECTIONS.items() if key in section.model_fields]:
+        return f"it belongs in {' or in '.join(places)}. Move it there, and check its indentation."
     parent = location[-2] if len(location) > 1 else ""
     sections: dict[str, type[Section]] = {"": CourseConfig, "late": Late, "limits": Limits}
     keys = list(sections.get(str(parent), AssignmentConfig).model_fields)
     return f"there is no such key. {did_you_mean(key, keys)}The keys here are: {', '.join(keys)}."
+
+
+def mistake_in_entry(root: Path, index: int, keys: Location, advice: str) -> UserError:
+    """For what only the assignment's notebook or the gradebook shows to be wrong."""
+    document = YamlDocument(root / CONFIG_FILE)
+    return UserError(describe_mistake(document, ("assignments", index, *keys), advice))
 
 
 def describe_mistake(document: YamlDocument, location: Location, advice: str) -> str:

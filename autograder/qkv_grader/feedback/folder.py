@@ -33,6 +33,8 @@ class Feedback:
     def shortfall(self) -> str:
         """For the instructor: why the student does not get a final score."""
         record = self.record
+        if record.excused:
+            return ""
         if record.result is None:
             return f"No page. {record.problem}"
         if record.score is None and record.result.status == "ungraded":

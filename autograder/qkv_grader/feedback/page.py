@@ -60,6 +60,8 @@ def _contents(course: Course, assignment: Assignment, record: Record) -> dict[st
 
 
 def _headline(record: Record, result: Result) -> str:
+    if record.excused:
+        return tr("Excused")
     if (score := final_score(record)) is not None:
         return out_of(score, record.max_score)
     is_waiting = result.status == "graded" or _is_marked_by_hand(record)
@@ -68,14 +70,16 @@ def _headline(record: Record, result: Result) -> str:
 
 def _remarks(course: Course, record: Record, result: Result) -> list[str]:
     remarks = []
-    if result.status == "ungraded":
+    # The cause may ask for the file again, to no purpose for these.
+    if result.status == "ungraded" and not (record.excused or record.past_cutoff):
         by_hand = tr("Your file could not be graded automatically, so it is marked by hand.")
         # The cause may ask for the file again, which is past once a person has taken over.
         remarks.append(by_hand if _is_marked_by_hand(record) else result.message)
     remarks += filter(None, (notice.for_student for notice in record.notices))
-    if record.score is None:
+    if record.score is None and not record.excused:
         remarks.append(tr("This is not a score of 0. Ask your instructor what to do next."))
-    if final_score(record) is not None and record.penalty and record.timestamp and record.due:
+    is_penalised = final_score(record) is not None and record.penalty and not record.past_cutoff
+    if is_penalised and record.timestamp and record.due:
         late = tr(
             "You handed this in at {submitted}, and it was due at {due}. "
             "The late penalty takes {penalty} off your {points} points."
@@ -114,6 +118,7 @@ def _words() -> dict[str, str]:
         "key": tr("Right option"),
         "numbers": tr("The numbers for `{id}`:"),
         "value": tr("Right answer"),
+        "accepted": tr("Also accepted: {answers}"),
         "comment": tr("Your instructor's comment"),
         "repairs": tr("How your file was read"),
         "others": tr("Other cells that you added or changed"),

@@ -9,7 +9,8 @@ from qkv_grader.course import Assignment, Question
 from qkv_grader.course.numeric import Instance
 from qkv_grader.course.source import QUIZ_ID, grade_id
 from qkv_grader.feedback.work import ShownCell, Work
-from qkv_grader.gradebook.disclosure import message_for_student
+from qkv_grader.gradebook.accepted import shown
+from qkv_grader.gradebook.disclosure import message_for_student, why_raised
 from qkv_grader.gradebook.records import Mark, Record
 from qkv_grader.gradebook.scores import item_scores, number
 
@@ -34,6 +35,8 @@ class Part:
     notes: list[str] = field(default_factory=list)
     # With the rules and the example that go with the message.
     item: Item | None = None
+    # A question's further right answers, which are as secret as its key.
+    accepted: str = ""
 
     @property
     def instance(self) -> Instance | None:
@@ -111,6 +114,7 @@ class Parts:
             item=item if item and message == item.message else None,
             question=self._questions.get(name),
             chosen=(item and item.chosen) or [],
+            accepted="; ".join(map(shown, record.accepted.get(name, []))),
         )
         mark = record.marks.get(name) or record.marks.get(f"test_{name}")
         most = item.max_score if item else mark.max_score if mark else 0
@@ -122,13 +126,17 @@ class Parts:
             return replace(part, verdict=tr("Not final yet"))
         earned = self.scores[name] - (mark.extra_credit if mark else 0)
         look = "right" if earned >= most - 1e-6 else "partly" if earned > 1e-6 else "wrong"
-        return replace(
-            part,
-            look=look,
-            verdict=_verdict(item, mark, look, is_test=cell is None),
-            marks=out_of(self.scores[name], most),
-            notes=_notes(mark, is_automatic=item is not None or cell is None) if mark else [],
-        )
+        verdict = _verdict(item, mark, look, is_test=cell is None)
+        notes = _notes(mark, is_automatic=item is not None or cell is None) if mark else []
+        if name in record.given and not (mark and mark.is_by_hand):
+            # It does not say `Right` of an answer that is not.
+            if not item or item.status != "passed":
+                look, verdict = "open", tr("Full marks")
+            notes.insert(0, why_raised("full_marks"))
+        elif name in record.raised:
+            notes.insert(0, why_raised(record.raised[name]))
+        marks = out_of(self.scores[name], most)
+        return replace(part, look=look, verdict=verdict, marks=marks, notes=notes)
 
     def _message(self, name: str, item: Item | None) -> str:
         if item:
@@ -144,7 +152,7 @@ class Parts:
 
 
 def _verdict(item: Item | None, mark: Mark | None, look: str, is_test: bool) -> str:
-    if mark and mark.manual_score is not None:
+    if mark and mark.is_by_hand:
         return tr("Marked by your instructor")
     status = "unattempted" if not is_test else "passed" if look == "right" else "failed"
     return {
@@ -159,7 +167,7 @@ def _verdict(item: Item | None, mark: Mark | None, look: str, is_test: bool) -> 
 def _notes(mark: Mark, is_automatic: bool) -> list[str]:
     notes = []
     is_changed = mark.auto_score is not None and mark.manual_score not in (None, mark.auto_score)
-    if is_automatic and is_changed:
+    if is_automatic and is_changed and mark.is_by_hand:
         text = tr("This mark replaces the automatic one of {points}.")
         notes.append(text.format(points=number(mark.auto_score, 2)))
     if mark.extra_credit:

@@ -29,6 +29,8 @@ _OWN_TABLES = (
     "qkv_date_v1 (row_id TEXT PRIMARY KEY, posted TEXT)",
     # A grade's points as the marker sees them, and a manual score that was given out of others.
     "qkv_points_v1 (grade_id TEXT PRIMARY KEY, points REAL, given REAL, given_out_of REAL)",
+    # An `entries.Ruling` as JSON, for each submission that has one.
+    "qkv_ruling_v1 (submission_id TEXT PRIMARY KEY, ruling TEXT)",
 )
 
 

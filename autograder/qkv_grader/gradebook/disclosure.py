@@ -13,3 +13,10 @@ def message_for_student(assignment: Assignment, item: Item) -> str:
         if "BEGIN HIDDEN TESTS" in text_of(cell):
             return tr("A test failed.")
     return item.message
+
+
+def why_raised(key: str) -> str:
+    """`key` is the one in course.yaml. Neither sentence names an option."""
+    if key == "accept":
+        return tr("Your instructor accepts this answer too.")
+    return tr("Your instructor gave everyone full marks for this.")

@@ -1,5 +1,6 @@
 """What gradebook.db holds for one assignment, read in one go."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -28,6 +29,18 @@ class GradeRow:
     points: float = 0.0
 
 
+@dataclass(frozen=True)
+class Ruling:
+    """What course.yaml does to a submission that nbgrader's figures do not show."""
+
+    excused: bool = False
+    past_cutoff: bool = False
+    # The cells that have full marks, whatever a person gave.
+    given: list[str] = field(default_factory=list)
+    # For each item whose marks rose, the key of course.yaml that raised them.
+    raised: dict[str, str] = field(default_factory=dict)
+
+
 @dataclass
 class Entries:
     """One submission's. Cells go by `label`."""
@@ -38,6 +51,7 @@ class Entries:
     # The digest of the work that was posted last, and whether other work came before it.
     work: str | None = None
     resubmitted: bool = False
+    ruling: Ruling = field(default_factory=Ruling)
 
 
 @dataclass
@@ -91,7 +105,7 @@ def _read_cells(db: sqlite3.Connection, book: Book, assignment_id: str, key: str
 
 
 def _read_submissions(db: sqlite3.Connection, book: Book, key: str) -> None:
-    work = own_rows(db, "qkv_work_v1")
+    work, rulings = own_rows(db, "qkv_work_v1"), own_rows(db, "qkv_ruling_v1")
     submissions = db.execute(
         "SELECT s.id, student_id, total(late_submission_penalty) FROM submitted_assignment s"
         " LEFT JOIN submitted_notebook n ON n.assignment_id = s.id"
@@ -103,6 +117,8 @@ def _read_submissions(db: sqlite3.Connection, book: Book, key: str) -> None:
         entries.penalty = round(penalty, 6)
         if known := work.get(submission):
             entries.work, entries.resubmitted = known["digest"], bool(known["resubmitted"])
+        if known := rulings.get(submission):
+            entries.ruling = Ruling(**json.loads(known["ruling"]))
 
 
 def _read_marks(db: sqlite3.Connection, book: Book, assignment_id: str, key: str) -> None:

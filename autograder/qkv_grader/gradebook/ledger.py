@@ -66,6 +66,10 @@ def imports_folder(course: Course, assignment_id: str) -> Path:
     return course.root / "imports" / assignment_id
 
 
+def earlier_folder(course: Course, assignment_id: str, student: str) -> Path:
+    return imports_folder(course, assignment_id) / "earlier" / student
+
+
 def read_ledger(course: Course, assignment_id: str) -> Ledger:
     path = imports_folder(course, assignment_id) / "record.json"
     try:

@@ -10,6 +10,10 @@ LATE_WITHOUT_TIME = (
     "The LMS marks it late but gives no time, so no penalty is taken. "
     "Give the time with `qkv import --times`, or leave the penalty to the LMS."
 )
+LATE_AND_CUTOFF_UNKNOWN = (
+    "The LMS marks it late but gives no time, so neither a penalty nor the cut-off applies. "
+    "Give the time with `qkv import --times`."
+)
 NO_TIME = (
     "It has no time, so it counts as on time. "
     "Import it with Moodle's worksheet as --roster, or with --times."
@@ -32,7 +36,9 @@ def _disagreement(
     student: str, timestamp: datetime | None, late: bool | None, policy: Policy
 ) -> str:
     if timestamp is None:
-        counts = late is None and policy.due and policy.late.penalty_per_day
+        counts = late is None and policy.time_counts(student)
+        if late and policy.cutoff_for(student):
+            return LATE_AND_CUTOFF_UNKNOWN
         return LATE_WITHOUT_TIME if late else NO_TIME if counts else ""
     if late and policy.due is None:
         return "The LMS marks it late, but course.yaml has no `due`, so no penalty is taken."

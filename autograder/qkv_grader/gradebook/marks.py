@@ -1,9 +1,11 @@
 """One submission's marks, cell by cell: the automatic ones, and those that a person gave."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from qkv_grader.course import Assignment
+from qkv_grader.course.source import QUIZ_ID
 from qkv_grader.gradebook import notices
 from qkv_grader.gradebook.entries import Book, Entries, GradeRow
 from qkv_grader.gradebook.notices import Notice
@@ -24,6 +26,8 @@ class Mark:
     # Why the manual score needs another look: the work is newer, or it was given out of these.
     is_for_earlier_work: bool = False
     given_out_of: float | None = None
+    # By `full_marks`, which a person's mark can only add to.
+    is_given: bool = False
 
     @property
     def is_set(self) -> bool:
@@ -31,13 +35,23 @@ class Mark:
 
     @property
     def score(self) -> float:
-        given = self.auto_score if self.manual_score is None else self.manual_score
+        given = self.manual_score if self.is_by_hand else self.auto_score
         return 0.0 if given is None else given + self.extra_credit
 
     @property
+    def is_by_hand(self) -> bool:
+        """Whether a person's mark is the one that counts."""
+        return self.manual_score is not None and (
+            not self.is_given or self.manual_score > self.max_score
+        )
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.is_for_earlier_work or self.given_out_of is not None
+
+    @property
     def needs_person(self) -> bool:
-        is_in_doubt = self.is_for_earlier_work or self.given_out_of is not None
-        return is_in_doubt or bool(self.max_score and not self.is_set)
+        return (self.is_by_hand and self.is_in_doubt) or bool(self.max_score and not self.is_set)
 
 
 def marks_of(
@@ -48,8 +62,12 @@ def marks_of(
     entries: Entries,
     graded_further: set[str],
     dropped: list[str],
+    given: Collection[str] = (),
 ) -> tuple[dict[str, Mark], list[Notice]]:
-    """The marks that count, by label, and what is to be said of them."""
+    """The marks that count, by label, and what is to be said of them.
+
+    `given` are the items of `full_marks`.
+    """
     full, points = cell_points(paper), cell_points(paper, dropped)
     auto: dict[str, float | None] = {**_auto_scores(stored, paper, dropped)}
     for name, worth in source.manual_cells.items():
@@ -65,7 +83,8 @@ def marks_of(
             auto |= {name: entries.grades.get(name, GradeRow()).auto_score for name in cells}
         else:
             found.append(notices.notebook_ungraded(notebook))
-    marks = {}
+    marks, whole = {}, _cells_given(source, given) & points.keys()
+    auto |= {name: points[name] for name in whole}
     for name, worth in points.items():
         row = entries.grades.get(name, GradeRow())
         marks[name] = mark = Mark(
@@ -76,9 +95,16 @@ def marks_of(
             full[name],
             _is_for_earlier_work(row, entries, stored.work),
             _other_points(row, worth, full[name]),
+            name in whole,
         )
         found += _notices(name, mark, is_new_work=entries.work != stored.work)
     return marks, found
+
+
+def _cells_given(source: Assignment, given: Collection[str]) -> set[str]:
+    """A question shares its cell with the rest of the quiz."""
+    items = graded_items(source)
+    return {items[name][0] if name in items else name for name in given} - {QUIZ_ID}
 
 
 def _auto_scores(stored: Stored, paper: Assignment, dropped: list[str]) -> dict[str, float]:
@@ -104,6 +130,8 @@ def _other_points(row: GradeRow, *now: float) -> float | None:
 
 
 def _notices(name: str, mark: Mark, is_new_work: bool) -> list[Notice]:
+    if mark.manual_score is not None and not mark.is_by_hand:
+        return [notices.mark_overruled(name)] * (mark.manual_score < mark.max_score)
     found = []
     if mark.given_out_of is not None:
         found.append(notices.mark_for_other_points(name, mark.given_out_of, mark.full_points))

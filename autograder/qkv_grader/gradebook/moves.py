@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from qkv_grader.gradebook.entries import Entries
+from qkv_grader.gradebook.entries import Entries, Ruling
 from qkv_grader.gradebook.marks import Mark
 from qkv_grader.gradebook.records import Record
 
@@ -29,11 +29,14 @@ class MovedMarks:
     items: dict[str, tuple[float | None, float | None]]
     penalty: tuple[float, float]
     cause: str
+    # Before and after.
+    excused: tuple[bool, bool] = (False, False)
 
 
 def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> MovedMarks | None:
     """`posted` is the gradebook before the run. What a person has entered since is no move."""
-    if not record.result or not (regrade or posted.work):
+    excused = posted.ruling.excused, record.excused
+    if not record.result or not (regrade or posted.work) or all(excused):
         return None
     was = {name: row.auto_score for name, row in posted.grades.items()}
     now = {name: mark.auto_score for name, mark in record.marks.items()}
@@ -44,22 +47,54 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     ):
         items = finer | further
     items |= _dropped_or_restored(record, posted)
-    if not items and (not posted.work or posted.penalty == record.penalty):
+    for name in sorted({*posted.ruling.given} ^ {*record.ruling.given}):
+        if name in posted.grades and name in record.marks:
+            pair = [_marks(one) for one in (_posted_mark(posted, name), record.marks[name])]
+            items = {k: v for k, v in items.items() if k != name} | _differing(
+                {name: pair[0]}, {name: pair[1]}
+            )
+    # An excusal takes the penalty away with the score.
+    penalty = (record.penalty if any(excused) else posted.penalty, record.penalty)
+    if not items and not any(excused) and (not posted.work or penalty[0] == penalty[1]):
         return None
-    cause = "the policy or the time of submission changed"
+    causes = _rulings_changed(posted.ruling, record.ruling, bool(regrade))
     if regrade or further:
-        cause = regrade.cause if regrade else "a further notebook or its tests changed"
+        causes.insert(0, regrade.cause if regrade else "a further notebook or its tests changed")
     return MovedMarks(
         record.student,
         record.name,
         record.assignment,
-        _total_before(record, posted, regrade),
+        None if posted.ruling.excused else _total_before(record, posted, regrade),
         record.score,
         record.max_score,
         items,
-        (posted.penalty, record.penalty),
-        cause,
+        penalty,
+        ", and ".join(causes) or "the policy or the time of submission changed",
+        excused,
     )
+
+
+def _rulings_changed(was: Ruling, now: Ruling, is_regraded: bool) -> list[str]:
+    causes = []
+    if was.excused != now.excused:
+        causes.append("you excused them" if now.excused else "they are no longer excused")
+    elif was.past_cutoff != now.past_cutoff:
+        causes.append(f"it is {'now' if now.past_cutoff else 'no longer'} past the cut-off")
+    # After a regrade, other answers are reason enough for other items to rise.
+    changed = set() if is_regraded else was.raised.items() ^ now.raised.items()
+    keys = {f"`accept` for {name}" if key == "accept" else f"`{key}`" for name, key in changed}
+    keys |= {"`full_marks`"} if was.given != now.given else set()
+    return causes + [f"you changed {' and '.join(sorted(keys))}"] * bool(keys)
+
+
+def _posted_mark(posted: Entries, name: str) -> Mark:
+    row, is_given = posted.grades[name], name in posted.ruling.given
+    most = (row.auto_score or 0.0) if is_given else row.out_of
+    return Mark(most, row.auto_score, row.manual_score, row.extra_credit, is_given=is_given)
+
+
+def _marks(mark: Mark) -> float | None:
+    return mark.score if mark.is_set else None
 
 
 def _dropped_or_restored(
@@ -92,7 +127,7 @@ def _total_before(record: Record, posted: Entries, regrade: Regrade | None) -> f
         return sum(regrade.scores.values()) if regrade and regrade.scores else None
     uncounted = _manual_cells(record)
     marks = [
-        Mark(row.out_of, row.auto_score, row.manual_score, row.extra_credit)
+        _posted_mark(posted, name)
         for name, row in posted.grades.items()
         if row.points or name not in uncounted
     ]

@@ -39,7 +39,8 @@ class Naming:
             # Nobody means an extension for work that is on time.
             ids = [one for one in self.people.all_ids() if what != EXTENSION or one not in on_time]
             text = f"course.yaml gives {what}, but no work has this student id."
-            yield typed, f"{text} {did_you_mean(typed, ids)}".strip()
+            hint = did_you_mean(typed, ids) or "No roster that `qkv import` was given has it."
+            yield typed, f"{text} {hint}".strip()
 
     def _one(self, typed: str, what: str) -> Match | None:
         found = self.people.named(typed)

@@ -8,6 +8,8 @@ from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Record
 
+EXCUSED = "Excused in course.yaml, with no work of their own."
+
 
 @dataclass(frozen=True)
 class Concern:
@@ -50,6 +52,8 @@ def find_concerns(course: Course, assignment_id: str, records: list[Record]) -> 
     ]
     policy = Policy(course, assignment_id)
     doubts += policy.naming.all_doubts({one.student for one in records if not one.days_late})
+    with_work = policy.naming.people.with_work
+    doubts += [(student, EXCUSED) for student in sorted(policy.excused - with_work)]
     if conflict := policy.conflicts.get(None):
         doubts.insert(0, (assignment_id, conflict.for_instructor))
     return grouped(blocking, blocks=True) + grouped(doubts)

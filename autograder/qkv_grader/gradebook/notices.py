@@ -30,6 +30,47 @@ def excused() -> Notice:
     return Notice("excused", "Excused in course.yaml, so the work gets no score.", told)
 
 
+def past_cutoff(submitted: str, cutoff: str) -> Notice:
+    told = tr(
+        "You handed this in at {submitted}, after the cut-off at {cutoff}, so it earns nothing."
+    )
+    text = "Handed in after the cut-off, so it earns nothing."
+    return Notice("past-cutoff", text, told.format(submitted=submitted, cutoff=cutoff))
+
+
+def replaced_after_cutoff(folder: str) -> Notice:
+    text = (
+        f"It came after the cut-off, and replaced {folder}, which may have come in time. "
+        "Put that in its place in submitted/, or delete it to give 0."
+    )
+    told = tr("This version came after the cut-off. Your instructor will look at your earlier one.")
+    return Notice("replaced-after-cutoff", text, told, blocks=True)
+
+
+def resubmitted_after_cutoff() -> Notice:
+    text = "Other work was graded before this. If that came in time, put it back in submitted/."
+    return Notice("resubmitted-after-cutoff", text)
+
+
+def option_reworded(question: str, chosen: list[int], is_accepted: bool) -> Notice:
+    outcome = "is" if is_accepted else "is not"
+    return Notice(
+        "option-reworded",
+        f"Their edition words `{question}` otherwise. Their choice of "
+        f"{', '.join(map(str, chosen))} there {outcome} taken for an accepted answer. "
+        "If that is wrong, mark the quiz by hand.",
+    )
+
+
+def mark_overruled(cell: str) -> Notice:
+    return Notice("mark-overruled", f"`full_marks` goes before your lower score for {cell}.")
+
+
+def quiz_mark_stands() -> Notice:
+    text = "Your score for the whole quiz stands, so `accept` and `full_marks` add nothing to it."
+    return Notice("quiz-mark-stands", text)
+
+
 def left_out(names: list[str], file: str) -> Notice:
     listed = ", ".join(f"`{name}`" for name in names)
     told = tr("Your notebook is from before {names} was added, so that does not count for you.")

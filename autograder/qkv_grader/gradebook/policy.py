@@ -8,12 +8,12 @@ from contextlib import nullcontext
 from datetime import UTC, datetime, timedelta
 
 from qkv.results import Item
-from qkv_grader.course.config import CONFIG_FILE, describe_mistake, did_you_mean
+from qkv_grader.course.config import CONFIG_FILE, did_you_mean, mistake_in_entry
 from qkv_grader.course.folder import Course
 from qkv_grader.course.source import QUIZ_ID, Assignment, grade_id
-from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.dates import in_zone, on_the_clock
 from qkv_grader.errors import UserError
+from qkv_grader.gradebook.amendments import Amendments
 from qkv_grader.gradebook.database import reading
 from qkv_grader.gradebook.entered_dates import DateColumn, read_dates
 from qkv_grader.gradebook.ledger import read_ledger
@@ -56,6 +56,7 @@ class Policy:
                     f"{course.root / CONFIG_FILE}: `assignments.drop`: {assignment.id} has no "
                     f"`{name}`. {did_you_mean(name, names)}It has: {', '.join(names)}."
                 )
+        self.amendments = Amendments(course, assignment, names)
 
         with nullcontext(db) if db else reading(course) as gradebook:
             due_column, extension_columns = read_dates(gradebook, assignment.id)
@@ -67,12 +68,13 @@ class Policy:
         listed = in_zone(entry.due, self._zone).astimezone(UTC) if entry.due else None
         self.entered_due = due_column.entered(listed)
         self.due = listed or (self.entered_due and self._whole_day(self.entered_due))
+        index = course.assignment_ids.index(assignment.id)
         if entry.extensions and not self.due:
-            place = ("assignments", course.assignment_ids.index(assignment.id), "extensions")
             advice = "there is no due date to extend. Add `due`."
-            raise UserError(
-                describe_mistake(YamlDocument(course.root / CONFIG_FILE), place, advice)
-            )
+            raise mistake_in_entry(course.root, index, ("extensions",), advice)
+        if isinstance(entry.cutoff, timedelta) and not self.due:
+            advice = "there is no due date to count from. Add `due`, or give a date."
+            raise mistake_in_entry(course.root, index, ("cutoff",), advice)
         # By student. None stands for the whole class.
         self.conflicts: dict[str | None, Notice] = {}
         if listed and self.entered_due and abs(listed - self.entered_due) >= MINUTE:
@@ -86,7 +88,7 @@ class Policy:
         self.entered_extensions: set[str] = set()
         self._add_entered(extension_columns, sum(cell_points(assignment, self.dropped).values()))
         for student, known in read_ledger(course, assignment.id).students.items():
-            self._add_granted(student, known.extension)
+            self.add_granted(student, known.extension)
 
     def due_for(self, student: str) -> datetime | None:
         extension = self.extensions.get(student)
@@ -99,6 +101,10 @@ class Policy:
         if due := self.due_for(student):
             return max(self._end(due, self._cutoff), due + self.late.grace)
         return self._end(EPOCH, self._cutoff) if isinstance(self._cutoff, datetime) else None
+
+    def time_counts(self, student: str) -> bool:
+        """Whether the time of submission can change the score."""
+        return bool((self.due and self.late.penalty_per_day) or self.cutoff_for(student))
 
     def is_past_cutoff(self, student: str, timestamp: datetime | None) -> bool:
         cutoff = self.cutoff_for(student)
@@ -117,7 +123,7 @@ class Policy:
         return self._days_after(due, timestamp) if due and timestamp else 0
 
     def penalty(self, student: str, timestamp: datetime | None, max_score: float) -> float:
-        """The points to take off, from a score that has as many."""
+        """The points to take off, from a score that has as many. Past the cut-off, any score."""
         if self.is_past_cutoff(student, timestamp):
             return math.inf
         return self._penalty(self.days_late(student, timestamp), max_score)
@@ -202,7 +208,8 @@ class Policy:
         percent = min(days * self.late.penalty_per_day, self.late.max_penalty)
         return round(max_score * percent / 100, 6)
 
-    def _add_granted(self, student: str, until: datetime | None) -> None:
+    def add_granted(self, student: str, until: datetime | None) -> None:
+        """An extension of the LMS's."""
         if not until or not (counted := self.due_for(student)) or until - counted < MINUTE:
             return
         if student not in self.extensions:

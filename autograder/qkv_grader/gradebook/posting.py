@@ -1,5 +1,6 @@
 """Writing the records' automatic figures into gradebook.db, where nbgrader's pages read them."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable
@@ -102,6 +103,9 @@ class _Posting:
             insert(
                 db, "qkv_work_v1", submission_id=row["id"], digest=work, resubmitted=bool(earlier)
             )
+        if self.reader.book.entries[student].ruling != record.ruling:
+            ruling = json.dumps(vars(record.ruling))
+            insert(db, "qkv_ruling_v1", submission_id=row["id"], ruling=ruling)
         return row["id"]
 
     def _grade(self, row: sqlite3.Row, mark: Mark | None) -> None:
@@ -114,7 +118,9 @@ class _Posting:
             if row["manual_score"] is None:
                 db.execute("DELETE FROM qkv_points_v1 WHERE grade_id = ?", [row["id"]])
             return
-        update(db, "grade", row, auto_score=mark.auto_score, needs_manual_grade=mark.needs_person)
+        # Under `full_marks` too, a score in doubt stays so, should it count again.
+        waits = mark.needs_person or mark.is_in_doubt
+        update(db, "grade", row, auto_score=mark.auto_score, needs_manual_grade=waits)
         given = None if mark.given_out_of is None else mark.manual_score
         seen = (row["id"], mark.full_points, given, mark.given_out_of)
         query = "SELECT * FROM qkv_points_v1 WHERE grade_id = ?"

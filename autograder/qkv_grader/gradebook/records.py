@@ -10,11 +10,15 @@ from datetime import datetime
 from pathlib import Path
 
 from qkv_grader.course import Assignment, Course
+from qkv_grader.course.source import QUIZ_ID
 from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.gradebook import layout, notices
+from qkv_grader.gradebook.accepted import Answer
+from qkv_grader.gradebook.amendments import Amended
 from qkv_grader.gradebook.basis import described
+from qkv_grader.gradebook.cutoff import cutoff_notices, earlier_versions
 from qkv_grader.gradebook.database import Student, read_students, reading, save_students
-from qkv_grader.gradebook.entries import read_book
+from qkv_grader.gradebook.entries import Ruling, read_book
 from qkv_grader.gradebook.further import graded_notebooks
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.lms_times import time_notices
@@ -75,10 +79,20 @@ class Record:
     # Then the penalty is the whole raw score. Never so for one who is excused.
     past_cutoff: bool = False
     cutoff: datetime | None = None
+    # The items of `full_marks`, and the answers of `accept` as this student's edition has them.
+    given: list[str] = field(default_factory=list)
+    accepted: dict[str, list[Answer]] = field(default_factory=dict)
+    # For each item of `result` whose marks rose by one of those two keys, that key.
+    raised: dict[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         return Student(self.student, self.first_name, self.last_name).name
+
+    @property
+    def ruling(self) -> Ruling:
+        given = [cell for cell, mark in self.marks.items() if mark.is_given]
+        return Ruling(self.excused, self.past_cutoff, given, self.raised)
 
 
 def class_records(course: Course, assignment_id: str) -> list[Record]:
@@ -142,12 +156,15 @@ class Reader:
             timestamp = read_timestamp(folder, self.course.config.zone)
             found = time_notices(student, timestamp, self._imported.get(student), policy)
         except UnreadableSubmission as error:
-            counts = bool(due and policy.late.penalty_per_day)
+            counts = policy.time_counts(student)
             timestamp, found = None, [notices.unclear_time(str(error), counts)]
         if student in policy.conflicts:
             found.append(policy.conflicts[student])
         if excused := student in policy.excused:
             found = [notices.excused()]
+        is_past_cutoff = not excused and policy.is_past_cutoff(student, timestamp)
+        if is_past_cutoff and timestamp:
+            found += cutoff_notices(self.course, self.id, policy, student, timestamp)
         return Record(
             student,
             self.id,
@@ -163,19 +180,30 @@ class Reader:
             notes=_notes(found),
             notices=found,
             excused=excused,
-            past_cutoff=not excused and policy.is_past_cutoff(student, timestamp),
+            past_cutoff=is_past_cutoff,
+            given=policy.amendments.given,
             cutoff=policy.cutoff_for(student),
         )
 
     def _scored(self, record: Record, stored: Stored) -> Record:
-        result, folder = stored.result, self._graded(record.student)
-        earlier = paper_for(self.source, result.edition)
+        folder = self._graded(record.student)
+        earlier = paper_for(self.source, stored.result.edition)
         paper = earlier.assignment if earlier else self.source
+        amended = self.policy.amendments.apply(stored.result, paper)
+        result, stored = amended.result, replace(stored, result=amended.result)
         entries = self.book.entries[record.student]
         further = graded_notebooks(self.course, self.book, record.student, self.id)
         marks, found = marks_of(
-            stored, paper, self.source, self.book, entries, further, record.dropped
+            stored, paper, self.source, self.book, entries, further, record.dropped, record.given
         )
+        found += self._quiz_notices(amended, marks.get(QUIZ_ID))
+        is_resubmitted = entries.resubmitted or entries.work not in (None, stored.work)
+        if (
+            record.past_cutoff
+            and is_resubmitted
+            and not earlier_versions(self.course, self.id, record.student)
+        ):
+            found.append(notices.resubmitted_after_cutoff())
         left_out = [name for name in earlier.left_out if name not in marks] if earlier else []
         if earlier and (counted := [name for name in left_out if name not in record.dropped]):
             found.append(notices.left_out(counted, earlier.edition.file))
@@ -214,7 +242,18 @@ class Reader:
             needs_manual_grade=waits,
             notes=_notes(record.notices + found),
             notices=record.notices + found,
+            accepted=amended.accepted,
+            raised=amended.raised,
         )
+
+    def _quiz_notices(self, amended: Amended, quiz: Mark | None) -> list[Notice]:
+        if quiz is None or quiz.manual_score is None:
+            return amended.notices
+        is_raised = any(question.id in amended.raised for question in self.source.questions)
+        is_short = (
+            is_raised and quiz.manual_score != quiz.auto_score and quiz.score < quiz.max_score
+        )
+        return [notices.quiz_mark_stands()] * is_short
 
 
 def _loses_unreviewed(marks: dict[str, Mark]) -> bool:

@@ -187,6 +187,10 @@ def export_gradescope(course: Course, assignment_id: str | None, output: Path | 
     say(f"Set Gradescope's autograder points to {number(automatic_points(course, assignment_id))}.")
     if manual := manual_cells(course, assignment_id):
         say(f"Add manually graded questions there for: {', '.join(manual)}.")
+    if given := [
+        one for one in manual if one in course.config.assignment(assignment_id).full_marks
+    ]:
+        say(f"Give everyone full marks there for: {', '.join(given)}.")
     policy, listed = Policy(course, assignment_id), course.config.assignment(assignment_id)
     if (policy.due and not listed.due) or policy.extensions.keys() - policy.listed_extensions:
         say("It has only the dates in course.yaml. Copy the gradebook's there, and export again.")

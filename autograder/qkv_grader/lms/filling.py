@@ -8,10 +8,12 @@ from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.needs_instructor import Concern, final_score, grouped
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Record
 from qkv_grader.lms import roster as titles
+from qkv_grader.lms.identity import PREFIXES
 from qkv_grader.lms.matching import match_class
-from qkv_grader.lms.roster import Roster
+from qkv_grader.lms.roster import Person, Roster
 from qkv_grader.lms.sheet import Row, Sheet, title_key
 from qkv_grader.spreadsheet import as_text
 
@@ -22,6 +24,10 @@ LOCKED_CELLS = {
 }
 MOODLE_ZERO = (
     "Some versions of Moodle skip a grade of 0. Check it after the upload, and type it in there."
+)
+MOODLE_EXCUSED = (
+    "Excused, which a worksheet cannot say, so the cell stays as it is. "
+    "Tick Exclude for them in the Single view of Moodle's gradebook."
 )
 MOODLE_GROUP = (
     "Check each member's grade after the upload. Some versions of Moodle give a group's feedback "
@@ -52,6 +58,7 @@ def fill_grades(
     sheet, by_student = roster.sheet, {record.student: record for record in records}
     emails = {record.student: record.email for record in records}
     students, unmatched = match_class(roster, emails, read_ledger(course, assignment_id))
+    excused = _excused_rows(Policy(course, assignment_id), roster, students)
     if not students:
         student, cause = next(iter(unmatched.items()))
         hint = " Each Moodle assignment has its own worksheet." * (roster.kind == "moodle")
@@ -67,6 +74,16 @@ def fill_grades(
     points_row = _points_row(sheet) if roster.kind == "canvas" else None
     for person in roster.people.values():
         old = person.row[column]
+        if person in excused:
+            who = students.get(person, person.label)
+            if roster.kind == "moodle":
+                doubts.append((person.label, MOODLE_EXCUSED))
+            elif title_key(old) not in LOCKED_CELLS:
+                if old not in ("", "-"):
+                    doubts.append((f"{who} ({old} → EX)", "The sheet had another grade."))
+                sheet.set(person.row, column, "EX")
+                filled.written += 1
+            continue
         if person not in students:
             if not old:
                 doubts.append((person.label, "No work matches this row, so it stays blank."))
@@ -107,6 +124,22 @@ def fill_grades(
         doubts += [(line, text) for line in renamed]
     filled.concerns = grouped(blocking, blocks=True) + grouped(doubts)
     return filled
+
+
+def _excused_rows(policy: Policy, roster: Roster, students: dict[Person, str]) -> set[Person]:
+    """Also those of a group's members, and of students with no work."""
+    rows = set()
+    for person in roster.people.values():
+        if students.get(person) in policy.excused:
+            rows.add(person)
+            continue
+        ids = (PREFIXES[roster.kind] + person.id, *person.logins)
+        found = {match for name in ids for match in policy.naming.people.named(name)}
+        if len(found) == 1 and (match := found.pop()):
+            is_own = match.member or match.folder not in policy.naming.people.with_work
+            if is_own and (match.member or match.folder) in policy.excused:
+                rows.add(person)
+    return rows
 
 
 def grade_column(course: Course, assignment_id: str, roster: Roster, typed: str | None) -> int:

@@ -10,10 +10,11 @@ from qkv_grader.course import Course
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.gradebook.layout import grading_lock
 from qkv_grader.gradebook.ledger import Ledger, read_ledger, write_ledger
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import save_students
 from qkv_grader.lms.archive import Listing, UnreadableMember, open_download
 from qkv_grader.lms.arranging import RESERVED
-from qkv_grader.lms.extensions import read_extensions, record_extension
+from qkv_grader.lms.extensions import Granted, read_extensions, record_extension
 from qkv_grader.lms.identity import Identity, identify, record_roster
 from qkv_grader.lms.layouts import CanvasName, Handin, canvas_names, sort_by_student
 from qkv_grader.lms.matching import listed_readings
@@ -62,6 +63,7 @@ def import_download(
         zone = zone or course.config.zone
         moments = _times(identities, roster, times, zone, outcome)
         granted = read_extensions(roster, identities, ledger, zone)
+        placer.policy = _policy_of_cutoff(course, assignment_id, granted)
         try:
             for identity in identities:
                 placer.place(identity, moments.get(identity.student))
@@ -80,6 +82,18 @@ def import_download(
             write_ledger(course, assignment_id, ledger)
         save_students(course, placer.students)
     return outcome
+
+
+def _policy_of_cutoff(course: Course, assignment_id: str, granted: Granted) -> Policy | None:
+    """With the extensions that this download brings."""
+    if course.config.cutoff is None and course.config.assignment(assignment_id).cutoff is None:
+        return None
+    policy = Policy(course, assignment_id)
+    for student, dates in granted.by_student.items():
+        if student not in policy.listed_extensions | policy.entered_extensions:
+            policy.extensions.pop(student, None)
+            policy.add_granted(student, max(filter(None, dates), default=None))
+    return policy
 
 
 def _handins(

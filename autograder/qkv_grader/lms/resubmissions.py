@@ -9,6 +9,7 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.gradebook.layout import autograded, submitted
 from qkv_grader.gradebook.ledger import Entry, Ledger
+from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.records import Student
 from qkv_grader.lms import storing
 from qkv_grader.lms.archive import UnreadableMember
@@ -18,6 +19,7 @@ from qkv_grader.lms.identity import Identity
 
 MOODLE_LATE = re.compile(r"\blate\b|遅", re.IGNORECASE)
 MOODLE_DRAFT = re.compile(r"^\s*(draft|下書き)", re.IGNORECASE)
+PAST_CUTOFF = "This came after the cut-off, so the work imported before stays. --force takes it."
 STORED_OTHERWISE = (
     "The stored files have other names or folders than the student gave them, so the notebook "
     "may not find them. They stay. --force stores them anew, as a resubmission."
@@ -48,6 +50,8 @@ class Placer:
     outcome: Imported
     force: bool
     students: list[Student] = field(default_factory=list)
+    # Only where the assignment has a cut-off.
+    policy: Policy | None = None
 
     def keep_graded_ids(self, identities: list[Identity]) -> None:
         """A better id replaces a provisional one only until marks hang on it."""
@@ -86,6 +90,10 @@ class Placer:
             note = "This is older than the work imported before, which stays. --force takes it."
             self.outcome.notes.append((student, note))
             return
+        elif not self.force and self._would_forfeit(student, entry, moment):
+            self.outcome.unchanged.append(student)
+            self.outcome.notes.append((student, PAST_CUTOFF))
+            return
         else:
             (self.outcome.replaced if folder.is_dir() else self.outcome.new).append(student)
             if digest == entry.digest:
@@ -103,6 +111,13 @@ class Placer:
         entry.digest, entry.arrangement = digest, arrangement
         entry.submitted = moment or entry.submitted
         self._record(identity, entry)
+
+    def _would_forfeit(self, student: str, entry: Entry, moment: datetime | None) -> bool:
+        """Whether work from after the cut-off would replace work that earns marks."""
+        if not (self.policy and self._folder(student).is_dir()):
+            return False
+        is_past = self.policy.is_past_cutoff
+        return is_past(student, moment) and not is_past(student, entry.submitted)
 
     def _folder(self, student: str) -> Path:
         return submitted(self.course, student, self.assignment_id)

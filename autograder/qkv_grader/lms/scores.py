@@ -30,13 +30,13 @@ def scores_csv(course: Course, assignment_id: str, records: list[Record]) -> byt
         rows.append(
             [
                 *map(as_text, (record.student, record.last_name, record.first_name, record.email)),
-                "ungraded" if score is None else "graded",
+                "excused" if record.excused else "ungraded" if score is None else "graded",
                 *(number(own.get(name)) for name in names),
                 *("" if score is None else number(value) for value in sums),
                 number(record.max_score),
                 when.isoformat(" ", "seconds") if when else "",
                 record.days_late if when else "",
-                as_text(why_ungraded(record)),
+                as_text(why_ungraded(record) or "Past the cut-off." * record.past_cutoff),
                 CSV_VERSION,
             ]
         )

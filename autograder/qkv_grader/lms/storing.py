@@ -8,7 +8,7 @@ from pathlib import Path
 from qkv_grader.course import Course
 from qkv_grader.course.config import Limits
 from qkv_grader.gradebook.layout import TIMESTAMP_FILE, submitted
-from qkv_grader.gradebook.ledger import imports_folder
+from qkv_grader.gradebook.ledger import earlier_folder, imports_folder
 from qkv_grader.lms.arranging import RESERVED, Files, Work, digest_of_contents
 from qkv_grader.lms.layouts import Upload
 from qkv_grader.writing import write_whole
@@ -41,7 +41,7 @@ def store(course: Course, student: str, assignment_id: str, files: Files) -> Non
         (staging / name).write_bytes(content)
     folder = submitted(course, student, assignment_id)
     if folder.exists():
-        earlier = imports_folder(course, assignment_id) / "earlier" / student
+        earlier = earlier_folder(course, assignment_id, student)
         versions = (earlier / str(number) for number in itertools.count(1))
         move(folder, next(version for version in versions if not version.exists()))
     move(staging, folder)

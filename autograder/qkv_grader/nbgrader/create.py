@@ -4,7 +4,7 @@ import re
 import secrets
 from pathlib import Path
 
-from qkv_grader.course import Course, stock_course
+from qkv_grader.course import Assignment, Course, stock_course
 from qkv_grader.course.config import CONFIG_FILE, Limits, read_config
 from qkv_grader.course.copying import copy_lesson
 from qkv_grader.course.yaml_text import YamlDocument
@@ -35,6 +35,14 @@ late:
   penalty_per_day: 0%
   max_penalty: 100%
 
+# Work earns nothing this long after its due date.
+# cutoff: 7 days
+
+# For every assignment. Name a student by any id in the roster.
+# extensions:
+#   student-003: 2 days
+# excused: [student-004]
+
 # After a change here, `qkv grade` recomputes the totals without running any work again.
 assignments:
   - id: {first}
@@ -42,8 +50,10 @@ assignments:
     # extensions:
     #   student-001: 3 days
     #   student-002: 2027-02-07 12:00
-    # drop: [{example}]
-    # release_explanations: true
+    # cutoff: 2027-02-10
+    # excused: [student-005]
+    # drop: [{example}]  # out of the score and the maximum
+{amendments}    # release_explanations: true
 {others}
 # What one submission may use. A change here grades everything again.
 limits:
@@ -177,9 +187,19 @@ def _course_yaml(stock: Course, ids: list[str], language: str) -> str:
         seed=secrets.token_hex(16),
         first=first.id,
         example=first.questions[0].id if first.questions else first.exercises[0].name,
+        amendments=_amendments(first),
         others="".join(f"  - id: {name}\n" for name in ids[1:]),
         limits=Limits(),
     )
+
+
+def _amendments(first: Assignment) -> str:
+    """Examples that work as they are, on other items than the one that is dropped."""
+    lines = [f"full_marks: [{one.name}]  # for everyone" for one in first.exercises[1:2]]
+    for question in [one for one in first.questions[1:] if len(one.key) == 1][:1]:
+        other = question.key[0] % len(question.options) + 1
+        lines += ["accept:  # a further right option", f"  {question.id}: {other}"]
+    return "".join(f"    # {line}\n" for line in lines)
 
 
 def _add(path: Path, text: str) -> bool:

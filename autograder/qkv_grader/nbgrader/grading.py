@@ -92,6 +92,8 @@ def _has_work_or_policy(course: Course, assignment_id: str) -> bool:
         entry.due
         or entry.drop
         or entry.extensions
+        or entry.accept
+        or entry.full_marks
         or layout.students_with_work(course, assignment_id)
     )
 

@@ -44,7 +44,11 @@ def pending_work(reader: Reader, students: Iterable[str], force: bool) -> dict[K
             regrade = Regrade("its stored result was missing") if is_known else None
             pending[reader.id, student] = Pending(work, regrade)
         elif cause := _why_again(reader, earlier, work, force):
-            scores = {item.id: item.score for item in earlier.result.items}
+            # With what course.yaml had added to it when it was posted.
+            raised = reader.book.entries[student].ruling.raised
+            scores = {
+                i.id: i.max_score if i.id in raised else i.score for i in earlier.result.items
+            }
             edition = earlier.result.edition if earlier.work == work else None
             pending[reader.id, student] = Pending(work, Regrade(cause, scores), edition)
         else:

@@ -41,7 +41,7 @@ class Summary:
 
     @property
     def all_scored(self) -> bool:
-        return all(r.score is not None for records in self.classes.values() for r in records)
+        return not any(_lacks_score(r) for records in self.classes.values() for r in records)
 
     def show(self) -> None:
         console = Console(highlight=False, markup=False, emoji=False)
@@ -71,7 +71,8 @@ class JsonResults:
             name: getattr(record, name)
             for name in ("raw_score", "penalty", "score", "max_score", "days_late", "problem")
         }
-        gradebook["needs_manual_grade"] = record.needs_manual_grade
+        for name in ("needs_manual_grade", "excused", "past_cutoff"):
+            gradebook[name] = getattr(record, name)
         more = {"left_out": record.left_out, "notices": list(map(vars, record.notices))}
         print(json.dumps({**result.to_json(), "gradebook": gradebook, **more}), file=self._file)
 
@@ -86,7 +87,7 @@ class JsonResults:
 def remarks(course: Course, records: list[Record]) -> Iterator[str]:
     """What the instructor should know of one assignment's records, gravest first."""
     label = {record.student: labelled(record.student, record.name) for record in records}
-    yield from (f"{label[r.student]} has no score. {r.problem}" for r in records if r.score is None)
+    yield from (f"{label[r.student]} has no score. {r.problem}" for r in records if _lacks_score(r))
     name, shown = records[0].assignment, {record.student for record in records}
     for concern in find_concerns(course, name, records):
         if not concern.blocks:
@@ -105,9 +106,10 @@ def remarks(course: Course, records: list[Record]) -> Iterator[str]:
     if waiting := sum(r.needs_manual_grade and r.score is not None for r in records):
         yield f"Manual grades to give in the formgrader: {waiting} of {len(records)} submissions."
     policy = Policy(course, name)
+    yield from policy.amendments.described()
     untimed = sum(bool(r.due and not r.timestamp and r.score is not None) for r in records)
     # Where lateness costs points, each of them has a notice.
-    if untimed and not policy.late.penalty_per_day:
+    if untimed and not policy.time_counts(records[0].student):
         yield f"Counted as on time, for want of a timestamp: {untimed} of {len(records)}."
     if policy.due and not course.config.assignment(name).due:
         yield f"The due date is the gradebook's: {policy.on_the_clock(policy.due)}."
@@ -127,10 +129,14 @@ def moves_of(run: Run) -> Iterator[str]:
         parts = [f"{name} {_change(*pair, 'none')}" for name, pair in move.items.items()]
         if move.penalty[0] != move.penalty[1]:
             parts.append(f"late penalty {_change(*move.penalty, '')}")
-        total = _change(move.before, move.after, "no score")
+        total = " -> ".join(
+            "excused" if excused else "no score" if score is None else _number(score)
+            for score, excused in zip((move.before, move.after), move.excused, strict=True)
+        )
         most = "" if move.after is None else f" of {_number(move.max_score)}"
         who = f"{move.assignment}, {labelled(move.student, move.name)}"
-        yield f"  {who}: {total}{most} ({_some(parts, 8)}), because {move.cause}."
+        details = f" ({_some(parts, 8)})" if parts else ""
+        yield f"  {who}: {total}{most}{details}, because {move.cause}."
 
 
 def left_out(course: Course, everything: bool) -> Iterator[str]:
@@ -145,9 +151,15 @@ def left_out(course: Course, everything: bool) -> Iterator[str]:
             yield f"{folder.name} has no qkv graders. Grade it with `nbgrader autograde`."
 
 
+def _lacks_score(record: Record) -> bool:
+    return record.score is None and not record.excused
+
+
 def _totals(records: list[Record]) -> str:
     scored = sum(record.score is not None for record in records)
     parts = [f"{scored} of {len(records)} scored"]
+    if excused := sum(record.excused for record in records):
+        parts.append(f"{excused} excused")
     most, scores = on_one_scale(records)
     if scores:
         parts.append(f"mean {_number(statistics.mean(scores))} / {_number(most)}")
@@ -162,14 +174,15 @@ def _table(records: list[Record]) -> Table:
     table.add_column(overflow="fold")
     table.add_column(justify="right", no_wrap=True)
     for record in records:
-        score = Text("not graded", "red")
+        score = Text("excused") if record.excused else Text("not graded", "red")
         if record.score is not None:
             score = Text(f"{record.score:.2f} / {_number(record.max_score)}")
         days = f"{record.days_late} {'day' if record.days_late == 1 else 'days'} late"
         late = f"{days}, -{_number(record.penalty)}" if record.penalty else days
         who = Text(printable(labelled(record.student, record.name)))
         waits = record.needs_manual_grade and record.score is not None
-        notes = ["before your marks"] * waits + [late] * bool(record.days_late)
+        late = "past the cut-off" if record.past_cutoff else late if record.days_late else ""
+        notes = ["before your marks"] * waits + [late] * bool(late)
         table.add_row(who, score, "; ".join(notes))
     return table
 

@@ -15,13 +15,15 @@ from qkv_grader.engine import Engine
 from qkv_grader.engine.jobs import Job
 from qkv_grader.errors import UnreadableSubmission, UserError
 from qkv_grader.flags import told_to_student
-from qkv_grader.gradebook.disclosure import message_for_student
+from qkv_grader.gradebook import notices
+from qkv_grader.gradebook.disclosure import message_for_student, why_raised
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.gradebook.scores import number
 from qkv_grader.lms.gradescope.bundle import SETTINGS_FILE, automatic_points
 from qkv_grader.lms.gradescope.submitters import THE_WORK, Submitters
 from qkv_grader.results import Result
 from qkv_grader.submission import find_submission
+from qkv_grader.submission.editions.recognise import paper_for
 
 
 def grade_submission(root: Path) -> None:
@@ -96,10 +98,24 @@ def _graded(
         THE_WORK,
     )
     submitted = datetime.fromisoformat(metadata["created_at"]) if "created_at" in metadata else None
-    score, most, penalty = policy.tally(student, result.items, submitted)
     assignment = course.assignment(assignment_id)
-    tests = [_test(assignment, item) for item in result.items if item.id not in policy.dropped]
-    if penalty:
+    paper = paper_for(assignment, result.edition)
+    amended = policy.amendments.apply(result, paper.assignment if paper else assignment)
+    items = [item for item in amended.result.items if item.id not in policy.dropped]
+    is_excused = student in policy.excused
+    score, most, penalty = policy.tally(student, items, None if is_excused else submitted)
+    tests = [_test(assignment, item, amended.raised.get(item.id)) for item in items]
+    if is_excused:
+        repairs = [*repairs, notices.excused().for_student]
+    elif (
+        submitted
+        and (cutoff := policy.cutoff_for(student))
+        and policy.is_past_cutoff(student, submitted)
+    ):
+        told = notices.past_cutoff(*map(policy.on_the_clock, (submitted, cutoff))).for_student
+        way_back = tr("If you handed in earlier, activate that submission in Submission History.")
+        repairs = [*repairs, told, way_back]
+    elif penalty:
         # The amount is capped by the score, so it could tell how many quiz answers are right.
         late = tr("Days late: {days}. The course's late penalty is taken off your total.")
         repairs = [*repairs, late.format(days=policy.days_late(student, submitted))]
@@ -114,15 +130,16 @@ def _graded(
     return {"score": score, "output": "\n".join(repairs), "tests": tests}
 
 
-def _test(assignment: Assignment, item: Item) -> dict[str, Any]:
+def _test(assignment: Assignment, item: Item, raised_by: str | None) -> dict[str, Any]:
     is_question = any(question.id == item.id for question in assignment.questions)
     told = message_for_student(assignment, item)
+    output = item_text(item, details=True) if told == item.message else told
     return {
         "name": item.id,
         "score": item.score,
         "max_score": item.max_score,
-        "status": "passed" if item.status == "passed" else "failed",
-        "output": item_text(item, details=True) if told == item.message else told,
+        "status": "passed" if item.status == "passed" or raised_by else "failed",
+        "output": f"{why_raised(raised_by)}\n{output}".strip() if raised_by else output,
         # Students may submit again and again, so an instant verdict would give the key away.
         "visibility": "after_published" if is_question else "visible",
     }

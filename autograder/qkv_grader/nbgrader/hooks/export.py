@@ -88,12 +88,14 @@ class CsvExport(CsvExportPlugin):
         for person in people:
             record = records.get(person.id)
             timestamp, *scores = self._from_record(record) if record else _NOT_HANDED_IN
+            if person.id in reader.policy.excused:
+                scores = [None, None, None]
             most = record.max_score if record else reader.max_score
             yield [name, due, timestamp, *_who(person), *scores, most]
 
     def _from_record(self, record: Record) -> tuple[Any, ...]:
         timestamp = _in_utc(record.timestamp)
-        if record.score is None:
+        if record.score is None and not record.excused:
             return timestamp, *self._blank(record.assignment, record.student, record.problem)
         if record.needs_manual_grade:
             self._warn(record.assignment, record.student, "A manual grade is outstanding.")

@@ -58,6 +58,8 @@ def _banner(look: str, headline: str, lines: list[str]) -> str:
 
 
 def _headline(record: Record) -> tuple[str, str]:
+    if record.excused:
+        return "info", "Excused"
     if record.score is None:
         return "danger", "No score"
     score = f"{number(record.score, 2)} / {number(record.max_score, 2)}"
@@ -72,14 +74,19 @@ def _lines(reader: Reader, record: Record) -> list[str]:
         days = f"{record.days_late} {'day' if record.days_late == 1 else 'days'} late"
         handed_in, due = map(policy.on_the_clock, (record.timestamp, record.due))
         lines.append(f"{days}: handed in at {handed_in}, and due at {due}.")
-    if record.penalty:
+    if record.past_cutoff and record.cutoff:
+        lines.append(f"The cut-off was at {policy.on_the_clock(record.cutoff)}.")
+    elif record.penalty:
         penalty, points = number(record.penalty, 2), number(record.raw_score, 2)
         lines.append(f"The late penalty takes {penalty} off {points} points.")
     if record.dropped:
         lines.append(f"Dropped: {', '.join(record.dropped)}.")
+    lines += policy.amendments.described()
+    if record.raised:
+        lines.append(f"The boxes count this for {', '.join(record.raised)}. The outputs do not.")
     notices = [*record.notices, *filter(None, [policy.conflicts.get(None)])]
     lines += [notice.for_instructor for notice in notices]
-    if record.penalty or record.dropped or record.left_out:
+    if record.penalty or record.dropped or record.left_out or record.excused or record.given:
         lines.append("The formgrader's lists show plain sums. Exports go by the figure here.")
     if record.result and not _is_posted(reader, record):
         lines.append("The boxes below may be out of date. Run `qkv grade` before you mark.")
