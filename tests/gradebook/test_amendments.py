@@ -2,10 +2,12 @@
 
 import pytest
 
+from qkv.results import Item
 from qkv_grader.course import Course, Question
+from qkv_grader.course.numeric import Numeric
 from qkv_grader.errors import UserError
 from qkv_grader.feedback.folder import each_feedback
-from qkv_grader.gradebook.accepted import in_own_numbers, read_accepted
+from qkv_grader.gradebook.accepted import in_own_numbers, is_among, read_accepted
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.nbgrader.grading import grade_class
 from support.courses import copy_course, edit_config, open_gradebook, set_manual, submit
@@ -98,7 +100,7 @@ def test_a_reworded_option_is_accepted_and_listed(graded):
     course = reword(graded, "ask_seas", COLOURS[3], "The colour of a storm.")
     course = set_policy(course, accept={"q_seas": "4"})
     assert scores(course) == [9, 2, 9, 5]
-    assert [name for name, one in records(course).items() if "option-reworded" in kinds(one)] == [
+    assert [name for name, one in records(course).items() if "question-reworded" in kinds(one)] == [
         "grey"
     ]
 
@@ -176,3 +178,35 @@ def test_select_all_takes_whole_answers_only():
     answers = read_accepted(now, [["4", "1"], ["3"]])
     had = Question("q_all", 1, "Which?", COLOURS[::-1], [2, 4], [""] * 4)
     assert in_own_numbers(answers, now, had) == [[1, 4], [2]]
+
+
+def worked(key, **more):
+    return Question("q_n", 1, "How much?", [], [], [""], Numeric("q_n", key, (key,), 0.01, **more))
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "near", "far"),
+    [
+        ("0.25", ["０．５"], [0.505], [0.52]),
+        ("2048", ["1,024"], [1024], [1]),
+        ("(2, 3)", ["(3", "2)"], [3, 2], [3, 3]),
+        ("(2, 3)", [["3", "2"], ["1", "2", "3"]], [1, 2, 3], [1, 2]),
+    ],
+)
+def test_a_further_number_has_the_keys_tolerance(key, typed, near, far):
+    asked = worked(key)
+    answers = in_own_numbers(read_accepted(asked, typed), asked, asked)
+    items = [Item("q_n", "failed", 0, 1, typed=one) for one in (near, far)]
+    assert [is_among(item, answers, asked) for item in items] == [True, False]
+    assert in_own_numbers(answers, asked, worked("7")) == []
+
+
+@pytest.mark.parametrize("typed", [["0,5"], ["1", "024"], ["half"], ["0.25"]])
+def test_an_unclear_number_is_refused(typed):
+    with pytest.raises(ValueError, match="the key"):
+        read_accepted(worked("0.25"), typed)
+
+
+def test_no_number_is_accepted_where_each_student_has_their_own():
+    with pytest.raises(ValueError, match="their own numbers"):
+        read_accepted(worked("2", drawing='own_numbers("q_n", n=[1, 2])'), ["3"])

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 
 from qkv.checking.drawing import ID_NAME, listed
+from qkv.checking.typed_numbers import written
 from qkv.language import tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
 from qkv_grader.course.numeric import Instance
 from qkv_grader.course.source import QUIZ_ID, grade_id
 from qkv_grader.feedback.work import ShownCell, Work
-from qkv_grader.gradebook.accepted import shown
 from qkv_grader.gradebook.disclosure import message_for_student, why_raised
 from qkv_grader.gradebook.records import Mark, Record
 from qkv_grader.gradebook.scores import item_scores, number
@@ -114,7 +114,7 @@ class Parts:
             item=item if item and message == item.message else None,
             question=self._questions.get(name),
             chosen=(item and item.chosen) or [],
-            accepted="; ".join(map(shown, record.accepted.get(name, []))),
+            accepted="; ".join(map(written, record.accepted.get(name, []))),
         )
         mark = record.marks.get(name) or record.marks.get(f"test_{name}")
         most = item.max_score if item else mark.max_score if mark else 0

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 
-from qkv.results import Item
+from qkv.checking.typed_numbers import written
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.config import did_you_mean, mistake_in_entry
 from qkv_grader.gradebook import notices
-from qkv_grader.gradebook.accepted import Answer, in_own_numbers, is_guess, read_accepted, shown
+from qkv_grader.gradebook.accepted import Answer, in_own_numbers, is_among, is_guess, read_accepted
 from qkv_grader.gradebook.notices import Notice
 from qkv_grader.results import Result, total
 
@@ -54,18 +54,19 @@ class Amendments:
         }
         items, raised, found = [], {}, []
         for item in result.items:
-            if item.id in self.given:
+            if item.id in self.given and item.score < item.max_score:
                 # The status and the diagnosis stay: the answer is no more right than it was.
-                amended, key = replace(item, score=item.max_score), "full_marks"
-            else:
-                amended, key = _with_accepted(item, accepted.get(item.id, [])), "accept"
-            items.append(amended)
-            if amended.score > item.score:
-                raised[item.id] = key
-            if item.id in asked and item.status == "failed" and item.chosen:
+                item, raised[item.id] = replace(item, score=item.max_score), "full_marks"
+            elif item.id in asked and item.status == "failed":
                 now, had = self._questions[item.id], asked[item.id]
-                if is_guess(self.accepted[item.id], now, had, item.chosen):
-                    found.append(notices.option_reworded(item.id, item.chosen, item.id in raised))
+                is_right = is_among(item, accepted[item.id], had)
+                if is_guess(item, self.accepted[item.id], now, had):
+                    answer = written(item.chosen or item.typed or [])
+                    found.append(notices.question_reworded(item.id, answer, is_right))
+                if is_right:
+                    item = replace(item, status="passed", score=item.max_score, message="")
+                    raised[item.id] = "accept"
+            items.append(item)
         return Amended(replace(result, items=items, score=total(items)), accepted, raised, found)
 
     def described(self) -> list[str]:
@@ -74,15 +75,11 @@ class Amendments:
         for name, answers in self.accepted.items():
             options = self._questions[name].options
             for answer in answers:
-                words = " + ".join(options[number - 1] for number in answer) if options else ""
-                lines.append(f"{name} also accepts {shown(answer)}{f': {words}' if words else '.'}")
+                words = " + ".join(options[int(number) - 1] for number in answer) if options else ""
+                lines.append(
+                    f"{name} also accepts {written(answer)}{f': {words}' if words else '.'}"
+                )
         return lines
-
-
-def _with_accepted(item: Item, answers: list[Answer]) -> Item:
-    if item.status != "failed" or item.chosen not in answers:
-        return item
-    return Item(item.id, "passed", item.max_score, item.max_score, chosen=item.chosen)
 
 
 def _lacks(assignment: Assignment, what: str, name: str, names: list[str]) -> str:

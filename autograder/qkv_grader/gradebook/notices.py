@@ -52,13 +52,12 @@ def resubmitted_after_cutoff() -> Notice:
     return Notice("resubmitted-after-cutoff", text)
 
 
-def option_reworded(question: str, chosen: list[int], is_accepted: bool) -> Notice:
+def question_reworded(question: str, answer: str, is_accepted: bool) -> Notice:
     outcome = "is" if is_accepted else "is not"
     return Notice(
-        "option-reworded",
-        f"Their edition words `{question}` otherwise. Their choice of "
-        f"{', '.join(map(str, chosen))} there {outcome} taken for an accepted answer. "
-        "If that is wrong, mark the quiz by hand.",
+        "question-reworded",
+        f"Their edition words `{question}` otherwise. Their answer there, {answer}, {outcome} "
+        "taken for an accepted one. If that is wrong, mark the quiz by hand.",
     )
 
 
