@@ -64,7 +64,7 @@ def term(tmp_path_factory):
     for student in ("s1", "s2", "s5", "s7", ODD):
         submit(course, student, "two", work(course, "two"), "2020-04-16 09:00 UTC")
     submit(course, "s3", "two", work(course, "two", essay="Because."))
-    submit(course, "s4", "two", b"")
+    submit(course, "s4", "two", b"", "2020-04-16 09:00 UTC")
     course = edit_config(course, policy)
     qkv(course, "grade", "--jobs", 1, code=1)
     set_manual(course, "s1", "two", "essay", score=2.5)
@@ -132,10 +132,11 @@ def test_export_lists_the_absent_and_agrees_with_the_other_files(course):
 def test_the_table_says_what_each_total_lacks(course):
     qkv(course, "report")
     table = {k: list(map(text_in, v)) for k, v in table_of(course.root / "report.html").items()}
-    assert table["s1"] == ["14.5 / 18", "0", "0", "6 / 9", "8.5 / 9"]
+    assert table["s1"] == ["14.5 / 18", "0", "0", "6", "8.5"]
+    assert table["s2"][3] == "0 time in doubt"
     assert table["s3"][0] == "4.2 / 18 not final: 1 to mark"
-    assert table["s3"][2:4] == ["1", "4.2 / 9 2 days late, −1.8"]
-    assert table["s4"][3:] == ["0 / 9 past cut-off", "unreadable"]
+    assert table["s3"][2:4] == ["1", "4.2 2 days late, −1.8"]
+    assert table["s4"][3:] == ["0 past cut-off", "unreadable"]
     assert table["s7"][0] == "6 / 9 1 excused"
     assert table["s9"] == ["– / 18 2 missing", "2", "0", "missing", "missing"]
 
@@ -241,3 +242,6 @@ def test_sorting_finding_and_following_a_link_on_a_phone(course):
         page.locator("#whole-class tbody tr:visible a").click()
         assert page.locator("#total").inner_text() == "6 / 9"
         assert ODD in page.locator("main").inner_text() and page.refused == []
+        page.go_back()
+        assert order() == [ODD]
+        assert page.locator("[aria-sort=ascending]").inner_text() == "Student"

@@ -120,14 +120,22 @@ def feedback(assignment: Assignment = None) -> None:
     _finish(complete)
 
 
-def report(assignment: Assignment = None, output: Output = None) -> None:
+def report(
+    assignment: Assignment = None,
+    output: Output = None,
+    links: Annotated[
+        bool, typer.Option(help="Link to each student's feedback, in a folder beside the page.")
+    ] = True,
+) -> None:
     """Write one offline page with the whole class's scores, and what to teach again."""
     from qkv_grader.lms.commands import say, shown, with_work
     from qkv_grader.report import write_report
+    from qkv_grader.report.linked_pages import pages_folder
 
     course, assignment_id = _open(assignment, output)
-    path = write_report(course, with_work(course, assignment_id), output)
-    say(f"Wrote {shown(path)}. Open it in a browser.")
+    path = write_report(course, with_work(course, assignment_id), output, links)
+    beside = f", and the feedback that it links to in {shown(pages_folder(path))}/" * links
+    say(f"Wrote {shown(path)}{beside}. Open it in a browser.")
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

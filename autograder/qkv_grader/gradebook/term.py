@@ -112,6 +112,8 @@ class Term:
     lines: list[Line]
     # By assignment, in the course's order. A group's one record is in several lines.
     records: dict[str, list[Record]]
+    # By assignment, that of today's edition.
+    maxima: dict[str, float]
     # By assignment, who handed in nothing.
     absences: dict[str, list[Concern]]
     # A sentence for each kind of assignment that the totals lack.
@@ -128,6 +130,7 @@ def read_term(course: Course, assignment_ids: list[str]) -> Term:
     return Term(
         [line for line in lines if line.without[Status.NOT_LISTED] < len(columns)],
         {name: list(column.records.values()) for name, column in columns.items()},
+        {name: column.max_score for name, column in columns.items()},
         {name: column.absences(members) for name, column in columns.items()},
         _omissions(course, assignment_ids),
     )
@@ -138,11 +141,12 @@ class _Column:
         self._course, self._id, self._now = course, assignment_id, now
         self._reader = open_reader(course, assignment_id)
         self._ledger = read_ledger(course, assignment_id)
+        self.max_score = self._reader.max_score
         students = layout.students_with_work(course, assignment_id)
         self.records = {student: self._reader.record(student) for student in students}
 
     def standing(self, member: Member) -> Standing:
-        policy, most = self._reader.policy, self._reader.max_score
+        policy, most = self._reader.policy, self.max_score
         if not (place := member.places.get(self._id)):
             return Standing(Status.NOT_LISTED, most)
         record = self.records.get(place.folder)

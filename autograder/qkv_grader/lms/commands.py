@@ -95,7 +95,8 @@ def export_scores(course: Course, assignment_id: str | None, output: Path | None
         path = output or _export_path(course, f"{one}-scores.csv")
         write_whole(path, scores_csv(course, one, records))
         graded = sum(final_score(record) is not None for record in records)
-        say(f"{one}: {graded} of {len(records)} have a score. Wrote {shown(path)}")
+        owed = sum(not record.excused for record in records)
+        say(f"{one}: {graded} of {owed} have a score. Wrote {shown(path)}")
         complete &= list_concerns(course, find_concerns(course, one, records) + term.absences[one])
     if not (assignment_id or output):
         _write_term(course, term, None)

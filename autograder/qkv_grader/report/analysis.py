@@ -4,7 +4,7 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from qkv.mistakes import Mistake
 from qkv.results import Item
@@ -18,6 +18,8 @@ from qkv_grader.results import total
 BINS = 10
 # With fewer answers a correlation is mostly chance.
 FEWEST_TO_CORRELATE = 10
+# In place of an option's number: one that is no longer offered, or a value with no diagnosis.
+OTHER = 0
 
 # Each graded submission's items, by id.
 Papers = list[dict[str, Item]]
@@ -54,6 +56,20 @@ class QuestionFigures:
     right: int
     chosen: Counter[int]
     discrimination: float | None
+    # Of `chosen`, those in answers that are not right.
+    missed: Counter[int] = field(default_factory=Counter)
+    # Answers that could not be read, or whose numbers no id was typed for.
+    unread: int = 0
+
+    @property
+    def key(self) -> list[int]:
+        """Typed numbers count as options, in the order of their explanations."""
+        return [1] if self.question.numeric else self.question.key
+
+    @property
+    def accepted(self) -> set[int]:
+        """Options beside the key that earned the marks."""
+        return set(self.chosen - self.missed) - {*self.key, OTHER}
 
     @property
     def difficulty(self) -> float | None:
@@ -63,10 +79,8 @@ class QuestionFigures:
     @property
     def lure(self) -> int | None:
         """The wrong option that was chosen most."""
-        wrong = [
-            option for option, _ in self.chosen.most_common() if option not in self.question.key
-        ]
-        return wrong[0] if wrong else None
+        ranked = (option for option, _ in self.missed.most_common())
+        return next((option for option in ranked if option not in (*self.key, OTHER)), None)
 
 
 def papers_of(
@@ -79,10 +93,23 @@ def papers_of(
         if record.result and record.result.status == "graded":
             papers[record.student] = items = {item.id: item for item in record.result.items}
             for had in record.paper.questions if record.paper else ():
-                if had.id in now and (chosen := items[had.id].chosen):
-                    places = option_places(had.options, now[had.id].options)
-                    items[had.id] = replace(items[had.id], chosen=[places[n - 1] for n in chosen])
+                if had.id in now:
+                    item = items[had.id]
+                    items[had.id] = replace(item, chosen=_chosen_now(item, had, now[had.id]))
     return papers
+
+
+def _chosen_now(item: Item, had: Question, now: Question) -> list[int] | None:
+    if item.status not in ("passed", "failed") or bool(had.numeric) != bool(now.numeric):
+        return None
+    if not (had.numeric and now.numeric):
+        places = option_places(had.options, now.options)
+        return [places[number - 1] for number in item.chosen or ()]
+    if item.status == "passed":
+        return [1]
+    which = had.numeric.instance(item.drawn_for).which(item.typed or [])
+    formula, wrong = had.numeric.formulas[which] if which else "", now.numeric.formulas[1:]
+    return [wrong.index(formula) + 2 if formula in wrong else OTHER]
 
 
 def histogram(scores: list[float], max_score: float) -> list[int]:
@@ -146,6 +173,10 @@ def question_figures(question: Question, papers: Papers) -> QuestionFigures:
         right=int(sum(right)),
         chosen=Counter(option for item, _ in answers for option in item.chosen or ()),
         discrimination=statistics.correlation(right, rest) if enough else None,
+        missed=Counter(
+            option for item, _ in answers if item.status != "passed" for option in item.chosen or ()
+        ),
+        unread=sum(item.status == "error" for item, _ in asked),
     )
 
 

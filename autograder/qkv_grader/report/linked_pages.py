@@ -10,6 +10,8 @@ from urllib.parse import quote
 from qkv_grader.course import Course
 from qkv_grader.errors import UserError
 from qkv_grader.feedback.folder import each_feedback
+from qkv_grader.gradebook.term import Term
+from qkv_grader.terminal import progress_bar
 from qkv_grader.writing import write_whole
 
 # It keeps grades out of git wherever the report is written, and shows that the folder is ours.
@@ -23,17 +25,17 @@ def pages_folder(report: Path) -> Path:
     return report.with_name(f"{report.name.removesuffix('.html')}_files")
 
 
-def write_pages(
-    course: Course, assignment_ids: list[str], report: Path
-) -> dict[tuple[str, str], str]:
+def write_pages(course: Course, term: Term, report: Path) -> dict[tuple[str, str], str]:
     """Gives the link from `report` to each, by student and assignment."""
     folder, links = pages_folder(report), {}
     _claim(folder)
     outdated = set(folder.glob("*/*.html"))
-    for name in assignment_ids:
-        for feedback in each_feedback(course, name):
+    everyone = (feedback for name in term.records for feedback in each_feedback(course, name))
+    with progress_bar("Feedback pages", sum(map(len, term.records.values()))) as advance:
+        for feedback in everyone:
+            advance()
             if feedback.page is not None:
-                student = feedback.record.student
+                student, name = feedback.record.student, feedback.record.assignment
                 path = write_whole(folder / student / f"{name}.html", feedback.page)
                 outdated.discard(path)
                 links[student, name] = quote(path.relative_to(report.parent).as_posix())

@@ -54,6 +54,8 @@ class Chapter:
     topics: list[Topic]
     concerns: list[Concern]
     names: dict[str, str]
+    # Of those who handed work in.
+    excused: int = 0
 
     @property
     def mean(self) -> float:
@@ -69,8 +71,12 @@ class Chapter:
 
 
 def write_report(
-    course: Course, assignment_ids: list[str] | None = None, path: Path | None = None
+    course: Course,
+    assignment_ids: list[str] | None = None,
+    path: Path | None = None,
+    links: bool = True,
 ) -> Path:
+    """With `links`, a copy of each feedback page goes into a folder beside it."""
     wanted = [
         assignment_id
         for assignment_id in assignment_ids or course.assignment_ids
@@ -88,7 +94,7 @@ def write_report(
         fewest=analysis.FEWEST_TO_CORRELATE,
         worth=WORTH_TEACHING,
         is_suspect=is_suspect,
-        links=write_pages(course, wanted, path),
+        links=write_pages(course, term, path) if links else {},
         **table_values(term),
     )
     return write_whole(path, page)
@@ -128,6 +134,7 @@ def _chapter(course: Course, assignment_id: str, term: Term) -> Chapter:
         topics=sorted(topics, key=lambda one: (-one.students, not one.exercise))[:MOST_TOPICS],
         concerns=find_concerns(course, assignment_id, records) + term.absences[assignment_id],
         names=student_names(course),
+        excused=sum(record.excused for record in records),
     )
 
 

@@ -1,5 +1,7 @@
 // Sorts and filters the table of the whole class. The page reads well enough without it.
 const section = document.getElementById("whole-class");
+const grid = section.querySelector(".grid");
+const headings = [...section.querySelectorAll("thead th")];
 const body = section.querySelector("tbody");
 const rows = [...body.rows];
 const words = new Intl.Collator(undefined, { numeric: true });
@@ -22,7 +24,7 @@ function sortBy(heading, direction) {
   body.append(...keyed.map(({ row }) => row));
   section.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", direction);
-  section.querySelector(".grid").scrollTop = 0;
+  grid.scrollTop = 0;
 }
 
 for (const button of section.querySelectorAll("thead button")) {
@@ -38,11 +40,34 @@ const search = section.querySelector("input");
 const count = document.getElementById("whole-class-count");
 const everyone = count.textContent;
 search.hidden = false;
-search.addEventListener("input", () => {
+search.addEventListener("input", filter);
+
+function filter() {
   const parts = plain(search.value).split(/[\s,]+/);
   for (const row of rows) {
     row.hidden = !parts.every((part) => plain(row.cells[0].textContent).includes(part));
   }
   const shown = rows.filter((row) => !row.hidden).length;
   count.textContent = shown === rows.length ? everyone : `${shown} of ${everyone}`;
+}
+
+// A browser leaves a focused link half under the names.
+grid.addEventListener("keyup", ({ key, target }) => {
+  if (key === "Tab" && target.closest(".number")) {
+    target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
 });
+
+// Coming back from a feedback page finds the table as it was left.
+body.addEventListener("click", () => {
+  const sorted = section.querySelector("[aria-sort]");
+  const order = sorted && [sorted.cellIndex, sorted.getAttribute("aria-sort")];
+  history.replaceState({ order, text: search.value, place: [grid.scrollLeft, grid.scrollTop] }, "");
+});
+if (history.state) {
+  const { order, text, place } = history.state;
+  if (order && headings[order[0]]) sortBy(headings[order[0]], order[1]);
+  search.value = text;
+  filter();
+  grid.scrollTo(...place);
+}
