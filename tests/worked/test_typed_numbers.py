@@ -83,7 +83,7 @@ TYPED = {
         *("q_third = 0,333", "q_third = third", "q_third = len('a') / 3", "q_third = e / 8"),
         *("q_third = 0.3, 0.4", "q_third = True", "q_third = 1e999", "q_third = 1 / 0"),
         *("q_bytes = 2^20", "q_bytes = 9**9**9**9", "q_bytes = 1024\nq_bytes *= 1024"),
-        *("q_bytes = (-8) ** 0.5", "q_shape = 128", "q_shape = {2, 128, 64}"),
+        *("q_bytes = (-8) ** 0.5", "q_shape = 128", "q_third = 1,414", "q_shape = {2, 128, 64}"),
         *("q_pair = 3", "q_die = 7"),
     ],
     "unattempted": ["q_third = None", "q_third = ''", "q_shape = []"],

@@ -12,7 +12,6 @@ from qkv.checking.examples import assignment_of, forms_of, read_exercise
 from qkv.checking.live_answers import as_typed, with_typed_numbers
 from qkv.checking.quiz_answers import Form, read_answer
 from qkv.checking.stopping import stopping_briefly
-from qkv.checking.typed_numbers import read_numbers
 from qkv.diagnosis import feedback
 from qkv.diagnosis.inquiry import Inquiry
 from qkv.diagnosis.knowledge import Knowledge
@@ -116,7 +115,7 @@ def try_examples(
 def _well_formed(name: str, value: Any, form: Form) -> Item:
     try:
         chosen = read_answer(value, form.options) if form.options else None
-        typed = None if form.options else read_numbers(value, form.is_row)
+        typed = None if form.options else form.numbers(value)
     except ValueError:
         return Item(name, "error", 0, 0, message=form.advice(name))
     return Item(

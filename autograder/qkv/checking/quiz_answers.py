@@ -21,11 +21,17 @@ class Form:
     options: int = len(OPTIONS)
     is_row: bool = False
     is_drawn: bool = False
+    has_decimals: bool = False
 
     def read(self, value: Any) -> list[int] | list[float]:
-        return (
-            read_answer(value, self.options) if self.options else read_numbers(value, self.is_row)
-        )
+        return read_answer(value, self.options) if self.options else self.numbers(value)
+
+    def numbers(self, value: Any) -> list[float]:
+        # Where decimals are asked for, the comma of `1,414` may be a decimal one.
+        is_text = isinstance(value, str) and self.has_decimals and not self.is_row
+        if is_text and re.fullmatch(r"-?\d+,\d+", unicodedata.normalize("NFKC", value).strip()):
+            raise ValueError(value)
+        return read_numbers(value, self.is_row)
 
     def advice(self, question_id: str) -> str:
         if self.options:

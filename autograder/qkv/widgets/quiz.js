@@ -26,7 +26,7 @@ class Game {
   }
 
   get typed() {
-    return readNumbers(this.text, this.drawn.values[0].length);
+    return readNumbers(this.text, this.drawn.values[0].length, this.question.tolerance > 0);
   }
 
   get which() {

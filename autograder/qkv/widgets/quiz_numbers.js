@@ -1,9 +1,9 @@
 // The quiz player's typed-number questions.
 
 // Plain numbers and fractions, or null.
-function readNumbers(text, count) {
+function readNumbers(text, count, hasDecimals) {
   const plain = text.normalize("NFKC").replace(/[−ー]/g, "-").replaceAll("。", ".").trim();
-  const whole = count === 1 && /^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain) ? plain.replaceAll(",", "") : plain;
+  const whole = count === 1 && !hasDecimals && /^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain) ? plain.replaceAll(",", "") : plain;
   const parts = whole.replace(/ *\/ */g, "/").split(/[\s,、x×()[\]]+/).filter(Boolean);
   const numbers = parts.map((part) => part.split("/").map((side) => Number(side || NaN)).reduce((a, b) => a / b));
   return numbers.length && numbers.every(Number.isFinite) && numbers.length > 1 === count > 1 ? numbers : null;

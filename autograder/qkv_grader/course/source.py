@@ -53,7 +53,7 @@ class Question:
     @property
     def form(self) -> Form:
         if self.numeric:
-            return Form(0, self.numeric.several, self.numeric.is_drawn)
+            return Form(0, self.numeric.several, self.numeric.is_drawn, self.numeric.tolerance > 0)
         return Form(len(self.options))
 
     @property

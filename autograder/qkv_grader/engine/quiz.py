@@ -7,7 +7,6 @@ from typing import Any
 from qkv.checking.drawing import ID_NAME, how_to_give_id, read_id
 from qkv.checking.live_answers import with_typed_numbers
 from qkv.checking.quiz_answers import read_answer
-from qkv.checking.typed_numbers import read_numbers
 from qkv.language import current_language, tr
 from qkv.results import Item
 from qkv_grader.course import Assignment, Question
@@ -69,7 +68,7 @@ def _mark_number(
     student_id = read_id(answers.get(ID_NAME)) if numeric.is_drawn else ""
     item = Item(question.id, "unattempted", 0.0, question.points, drawn_for=student_id or None)
     try:
-        typed = read_numbers(answers.get(question.id), numeric.several)
+        typed = question.form.numbers(answers.get(question.id))
     except ValueError:
         return replace(item, status="error", message=question.form.advice(question.id))
     if not typed:

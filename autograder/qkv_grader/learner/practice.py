@@ -10,7 +10,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from qkv.checking.drawing import listed
-from qkv.checking.typed_numbers import read_numbers
+from qkv.checking.quiz_answers import Form
 from qkv.language import tr
 from qkv_grader.course import Question
 from qkv_grader.course.numeric import Instance, Numeric
@@ -32,7 +32,7 @@ def ask_numbers(question: Question, numeric: Numeric, heading: Text) -> bool:
     while True:
         instance = fresh(numeric)
         say("\n" + "\n".join(listed(instance.given)), "bold", indent=2)
-        typed = _typed(numeric)
+        typed = _typed(question.form)
         is_right = instance.which(typed) == 0
         lines = [diagnosis(question, instance, typed)]
         if numeric.is_drawn and not is_right:
@@ -61,13 +61,13 @@ def read_line() -> str:
     return line.strip()
 
 
-def _typed(numeric: Numeric) -> list[float]:
+def _typed(form: Form) -> list[float]:
     one = tr("Type a number, or q to quit.")
     row = tr("Type the numbers with commas between them, or q to quit.")
     while True:
-        say("\n" + (row if numeric.several else one), "dim")
+        say("\n" + (row if form.is_row else one), "dim")
         try:
-            if typed := read_numbers(read_line(), numeric.several):
+            if typed := form.numbers(read_line()):
                 return typed
         except ValueError:
             continue
