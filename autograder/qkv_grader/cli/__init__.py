@@ -10,6 +10,7 @@ import typer
 
 from qkv_grader.cli import author, instructor, learner, lms
 from qkv_grader.errors import UserError
+from qkv_grader.start_up import lighten
 from qkv_grader.version import VERSION
 
 app = typer.Typer(
@@ -64,9 +65,7 @@ def _leave_ascii_locale() -> None:
 
 def main() -> None:
     _leave_ascii_locale()
-    # Jupyter installs this optional part of jsonschema, whose import builds 39 parsers. It
-    # checks IRIs, which no notebook or gradebook has.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    lighten()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
