@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from qkv.checking.examples import EXAMPLES_FOLDER
 from qkv.language import KIT_SETTINGS, LANGUAGES, translations_in
@@ -32,10 +32,21 @@ def kit_zip(frozen: Frozen, language: str, lesson: Lesson | None = None) -> byte
 def _translations(frozen: Frozen, lesson: Lesson, language: str) -> dict[str, str]:
     """The lesson's own, and those of the mistakes and drivers that it takes from the package."""
     # A text is a whole string there, or starts a driver's docstring.
-    shown = json.dumps(frozen)
+    shown = json.dumps(list(set(_texts_in(frozen))))
     package = translations_in(package_translations(language))
     borrowed = {text: other for text, other in package.items() if json.dumps(text)[:-1] in shown}
     return borrowed | translations_in(lesson.public_translations(language))
+
+
+def _texts_in(data: object) -> Iterator[str]:
+    """Arrays are passed over. They are nearly all of the data, and hold no words."""
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, dict) and list(data) not in (["array"], ["tensor"]):
+        yield from _texts_in([*data, *data.values()])
+    elif isinstance(data, list | tuple):
+        for part in data:
+            yield from _texts_in(part)
 
 
 def repeatable_zip(files: Mapping[str, bytes]) -> bytes:

@@ -15,10 +15,13 @@ from qkv_grader.course import Assignment
 from qkv_grader.course.regions import HIDDEN_TESTS, MARK_SCHEME, SOLUTION, Kind
 from qkv_grader.course.source import grade_id
 from qkv_grader.errors import UserError
+from qkv_grader.publish.cell_schema import trust_the_schema
 from qkv_grader.publish.markers import require_sound_markers
 from qkv_grader.submission.cells.demonstrations import cut_demonstrations
 from qkv_grader.submission.cells.release import without_regions, without_solutions
 from qkv_grader.submission.editions.recognise import stamp
+
+trust_the_schema()
 
 
 def configured_kinds(parent: Any) -> tuple[Kind, Kind, Kind]:
