@@ -116,11 +116,18 @@ def forms_of(assignment: str) -> dict[str, Form]:
     return {name: Form(**forms.get(name, {})) for name in frozen.get("questions", [])}
 
 
+# By name. Decoding an exercise can take longer than checking an answer to it.
+_last_read: dict[str, tuple[dict[str, Any], FrozenExercise]] = {}
+
+
 def read_exercise(frozen: dict[str, Any], name: str) -> FrozenExercise:
     # Version 1 has no drivers of its own.
     for source in frozen.get("drivers", []):
         add_source(source)
-    return FrozenExercise.from_json(frozen["exercises"][name])
+    data = frozen["exercises"][name]
+    if name not in _last_read or _last_read[name][0] is not data:
+        _last_read[name] = data, FrozenExercise.from_json(data)
+    return _last_read[name][1]
 
 
 def _freeze(outcome: Outcome) -> dict[str, Any]:
