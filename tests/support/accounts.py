@@ -84,6 +84,8 @@ def _copy_python(prefix, start_up):
     packages = library / "site-packages"
     _copy_tree(sysconfig.get_path("stdlib"), library, "*-packages")
     _copy_tree(sysconfig.get_path("purelib"), packages, "qkv", "qkv_grader")
+    # Debian's Python looks there instead.
+    (library / "dist-packages").symlink_to(packages)
     _copy_tree(Path(sys.prefix, "share/jupyter/nbconvert"), prefix / "share/jupyter/nbconvert")
     for package in (KIT, PACKAGE, stock_lessons()):
         _copy_tree(package, prefix / "project" / "autograder" / package.name)
