@@ -9,8 +9,8 @@ from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.copying import starter
 from qkv_grader.course.source import text_of
-from qkv_grader.verify.files import quiz_flaws
 from qkv_grader.verify.mutants import mutants_of
+from qkv_grader.verify.tells import lesson_tells
 from support.courses import edit_source, make_course, run
 from support.notebooks import position
 
@@ -88,18 +88,18 @@ def test_a_lax_grader_and_a_stale_release_are_named_with_their_fixes(tmp_path):
         assert complaint in output
 
 
-def test_keys_that_keep_one_position_are_a_flaw(tmp_path):
+def test_keys_that_keep_one_position_are_a_tell(tmp_path):
     course = make_course(tmp_path / "course")
 
     def first_option_always(cells):
-        for question in course.assignment("01").questions:
+        for question in (one for one in course.assignment("01").questions if one.options):
             cell = cells[position({"cells": cells}, question.id)]
             cell["source"] = [
                 f"{question.id} = 1\n" if line.startswith("q_") else line for line in cell["source"]
             ]
 
     edited = edit_source(course, "01-softmax", first_option_always)
-    assert any("Option 1 is the key" in flaw for flaw in quiz_flaws(edited.assignment("01")))
+    assert any("prefer option 1" in tell for tell in lesson_tells(edited, "01-softmax"))
 
 
 def test_mutants_cover_operators_axes_constants_transposes_and_dropped_steps():

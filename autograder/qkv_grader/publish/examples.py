@@ -107,7 +107,8 @@ def equivalent(old: Frozen | None, new: Frozen) -> bool:
 
 
 def _outline(frozen: Frozen) -> list[Any]:
-    return [frozen["assignment"], frozen["questions"], list(frozen["exercises"])]
+    questions = [frozen["questions"], frozen.get("forms", {})]
+    return [frozen["assignment"], questions, list(frozen["exercises"])]
 
 
 def _same_exercise(old: FrozenExercise, new: FrozenExercise, is_recent: bool) -> bool:

@@ -7,7 +7,7 @@ from qkv_grader.engine import Engine
 from qkv_grader.publish.diagrams.proofs import diagram_flaws
 from qkv_grader.publish.examples import freeze
 from qkv_grader.publish.markers import marker_complaints
-from qkv_grader.verify import files, grading, mutation
+from qkv_grader.verify import files, grading, mutation, tells
 from qkv_grader.verify.grading import Proof
 from qkv_grader.verify.kit_loading import kit_complaints
 from qkv_grader.verify.steps import step_complaints
@@ -22,16 +22,29 @@ def verify_course(
     jobs: int | None = None,
     pairs: int = 4,
 ) -> bool:
-    """Print a line for each assignment, and each complaint with its fix."""
+    """Print a line for each assignment, and each complaint or warning with its fix."""
+    is_whole = not ids
     ids = [course.resolve_id(name) for name in ids or course.assignment_ids]
     sound = True
     for name in ids:
         proof = _prove(course, name, seeds, mutants, jobs, pairs)
-        print(f"{'FAILED' if proof.complaints else 'ok':6} {name}: {proof.summary}", flush=True)
-        for complaint in proof.complaints:
-            print(f"  - {complaint}")
-        sound = sound and not proof.complaints
+        sound &= _report(course, name, proof, list(tells.lesson_tells(course, name)))
+    if is_whole and (scores := tells.course_scores(course)):
+        summary = "; ".join(best.summary for best in scores)
+        found = list(tells.course_tells(scores, course.is_stock))
+        sound &= _report(course, "all quizzes", Proof(summary, []), found)
     return sound
+
+
+def _report(course: Course, name: str, proof: Proof, found: list[str]) -> bool:
+    """Tells fail the stock course. An instructor's own is only warned, as they may be luck."""
+    complaints = proof.complaints + (found if course.is_stock else [])
+    print(f"{'FAILED' if complaints else 'ok':6} {name}: {proof.summary}", flush=True)
+    for complaint in complaints:
+        print(f"  - {complaint}")
+    for tell in () if course.is_stock else found:
+        print(f"  - Warning: {tell}")
+    return not complaints
 
 
 def _prove(

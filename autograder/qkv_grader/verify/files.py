@@ -1,7 +1,6 @@
-"""Checks that need no grading: generated files are fresh, and quizzes give nothing away."""
+"""Checks that need no grading: generated files are fresh, and questions are complete."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,9 +11,6 @@ from qkv_grader.publish.diagrams.drawing import redrawn
 from qkv_grader.publish.examples import Frozen, equivalent, stored
 from qkv_grader.publish.release import release_text
 from qkv_grader.verify.numbers import numeric_flaws
-
-# Below this many questions, patterns in the keys mean nothing.
-ENOUGH_QUESTIONS = 4
 
 
 def stale(course: Course, frozen: Frozen) -> Iterator[str]:
@@ -49,19 +45,6 @@ def quiz_flaws(assignment: Assignment) -> Iterator[str]:
             yield f"{question.id} needs an explanation of its own for each option."
         if not question.text:
             yield f"{question.id} has options but no question. Write it above them."
-    single = [question for question in assignment.questions if len(question.key) == 1]
-    if len(single) < ENOUGH_QUESTIONS:
-        return
-    position, count = Counter(question.key[0] for question in single).most_common(1)[0]
-    if 2 * count > len(assignment.questions):
-        yield f"Option {position} is the key of {count} questions. Reorder some options."
-    longest = [
-        question.id
-        for question in single
-        if sum(len(o) >= len(question.options[question.key[0] - 1]) for o in question.options) == 1
-    ]
-    if 3 * len(longest) > len(assignment.questions):
-        yield f"The key is the longest option in {', '.join(longest)}. Even out the lengths."
 
 
 def _cells(notebook: bytes | str) -> list[Any]:
