@@ -7,29 +7,41 @@ from collections.abc import Iterator, Sequence
 from qkv.checking.quiz_answers import MOST_OPTIONS
 from qkv_grader.course import Question
 
-
 # How much a habit likes each option of one question.
 Liking = Sequence[float]
 # Habits by name. Each later one decides among the options that the earlier ones like equally.
 Rule = tuple[str, ...]
 
 _CUES = {
-    "a reason": r"\b(because|since)\b|から(?=です|だ|である|[、。]|$)|ため(?!に|の)|ので(?![はすあ])",
+    "a reason": (
+        r"\b(because|since)\b"
+        r"|から(?=です|だ|である|[、。]|$)|ため(?!に|の)|ので(?![はすあ])"
+    ),
     "an absolute": (
         r"\b(always|never|only|all|every\w*|any|exactly|must|cannot|none|nothing|whatever|just"
         r"|alone|proves?|entirely|completely)\b"
-        r"|必ず|常に|つねに|決して|すべて|全て|全部|だけ|のみ|しか(?!し)|ちょうど|まったく|全く|完全|絶対(?!値)"
-        r"|一切|いっさい|厳密|何も|どんな|あらゆる|証明"
+        r"|必ず|常に|つねに|決して|すべて|全て|全部|だけ|のみ|しか(?!し)|ちょうど|まったく|全く"
+        r"|完全|絶対(?!値)|一切|いっさい|厳密|何も|どんな|あらゆる|証明"
     ),
     "a hedge": (
         r"\b(can|may|might|could|about|almost|nearly|near|roughly|typically|usually|often|mostly"
         r"|some\w*|tends?|depends?|probably|slightly|little|up to|at most)\b"
-        r"|(?<![規制節要])約(?!分)|ほぼ|ほとんど|およそ|程度|くらい|ぐらい|たいてい|通常|主に|おもに|多くの|ことがある"
-        r"|こともある|場合[がも]|かもしれ|可能性|[りき]うる|り得|傾向|次第|によって|少し|わずか|高々|たかだか|以下"
+        r"|(?<![規制節要])約(?!分)|ほぼ|ほとんど|およそ|程度|くらい|ぐらい|たいてい|通常|主に"
+        r"|おもに|多くの|こと[がも]あ[るり]|場合[がも]|かもしれ|可能性|[りきじ](うる|え[るま]|得)"
+        r"|傾向|次第|によって|少し|わずか|高々|たかだか|以下"
     ),
-    "a negation": r"\b(no|not|never|none|nothing|neither|cannot|without)\b|n't|な[いくか]|ません|ず[、に]",
-    "a contrast": r"\b(but|yet|although|though|however|still)\b|[るいだすたう]が、|しかし|それでも|ものの",
-    "no change": r"\b(same|unchanged|stay\w*|as before|as (it|they) (was|were|is|are))\b|同じ|まま|変わ(らな|りませ)",
+    "a negation": (
+        r"\b(no|not|never|none|nothing|neither|cannot|without)\b|n't"
+        r"|な[いくか]|ません|ず[、に]"
+    ),
+    "a contrast": (
+        r"\b(but|yet|although|though|however|still)\b"
+        r"|[るいだすたう]が、|しかし|それでも|ものの"
+    ),
+    "no change": (
+        r"\b(same|unchanged|stay\w*|as before|as (it|they) (was|were|is|are))\b"
+        r"|同じ|まま|変わ(らな|りませ)"
+    ),
     "a second clause": r"[,;:]\s|、",
     "mathematics, code or a number": r"[$`\d]",
 }

@@ -44,13 +44,13 @@ class BlindScore:
 
     @property
     def summary(self) -> str:
-        return f"the best blind rule scores {self.score:.0%}{self.where}, and a guess {self.chance:.0%}"
+        return f"the best blind rule scores {self.score:.0%}{self.where} (chance {self.chance:.0%})"
 
     @property
     def tell(self) -> str:
         return (
-            f"A rule that never reads the question scores {self.score:.0%}{self.where}, and a "
-            f"guess {self.chance:.0%}: {self.rule}. "
+            f"A rule that never reads the question scores {self.score:.0%}{self.where} "
+            f"(chance {self.chance:.0%}): {self.rule}. "
             f"Reword or reorder the options of some of {', '.join(self.helped)}."
         )
 
