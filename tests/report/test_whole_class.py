@@ -12,7 +12,15 @@ from qkv_grader.gradebook.records import Student, save_students
 from qkv_grader.publish.stills import chromium_path
 from support.browser import open_page
 from support.courses import edit_config, set_manual, submit
-from support.homework import answer_and_test, essay, question
+from support.homework import (
+    HW,
+    add_cells,
+    answer_and_test,
+    essay,
+    handed_in,
+    make_homework,
+    question,
+)
 from support.lms import canvas_gradebook, make_zip, qkv, worksheet, write_csv
 from support.notebooks import new_cell, solved, to_bytes, write_course
 from support.pages import SCRIPT, page_path, text_in
@@ -138,7 +146,7 @@ def test_the_table_says_what_each_total_lacks(course):
     assert table["s3"][2:4] == ["1", "4.2 2 days late, −1.8"]
     assert table["s4"][3:] == ["0 past cut-off", "unreadable"]
     assert table["s7"][0] == "6 / 9 1 excused"
-    assert table["s9"] == ["– / 18 2 missing", "2", "0", "missing", "missing"]
+    assert table["s9"] == ["– / 18 2 missing", "2", "0", "missing", "missing or unmatched"]
 
 
 def test_each_link_leads_to_todays_feedback_wherever_the_report_is(course, tmp_path):
@@ -216,6 +224,21 @@ def test_nbgraders_students_are_the_roster_where_there_is_no_other(tmp_path):
         "present": ["missing", "ungraded"],
     }
     assert "Work that matches nobody may be theirs" in qkv(course, "export", "one", code=1)
+
+
+def test_a_maximum_is_that_of_the_students_own_edition(tmp_path):
+    course = make_homework(tmp_path)
+    submit(course, "early", HW, handed_in(course, essay="YOUR ANSWER HERE"))
+    course = add_cells(course, answer_and_test("twice", "return 2 * x", "assert twice(2) == 4", 5))
+    qkv(course, "build")
+    submit(course, "later", HW, handed_in(course, essay="YOUR ANSWER HERE"))
+    qkv(course, "grade", "--jobs", 1)
+    assert exported(course, "total", "max_total") == {"early": ["6", "9"], "later": ["11", "14"]}
+    qkv(course, "report", "--no-links")
+    assert [text_in(row[0]) for row in table_of(tmp_path / "report.html").values()] == [
+        "6 / 9",
+        "11",
+    ]
 
 
 @pytest.mark.skipif(not chromium_path(), reason="Chromium is not installed.")

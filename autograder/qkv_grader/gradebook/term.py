@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cached_property
 
 from qkv_grader.course import Course
 from qkv_grader.gradebook import layout
@@ -47,6 +48,8 @@ class Standing:
     max_score: float
     # None where nothing was handed in.
     record: Record | None = None
+    # Where nothing was, why they may have handed work in all the same.
+    doubt: str = ""
 
     @property
     def score(self) -> float | None:
@@ -68,7 +71,7 @@ class Standing:
 
     @property
     def cause(self) -> str:
-        return why_ungraded(self.record) if self.record and self.status.is_pending else ""
+        return why_ungraded(self.record) if self.record and self.status.is_pending else self.doubt
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,7 @@ class Term:
 
 def read_term(course: Course, assignment_ids: list[str]) -> Term:
     members, now = class_members(course), datetime.now(UTC)
-    columns = {name: _Column(course, name, now) for name in assignment_ids}
+    columns = {name: _Column(course, name, members, now) for name in assignment_ids}
     lines = [
         Line(member.student, {name: column.standing(member) for name, column in columns.items()})
         for member in members
@@ -131,14 +134,16 @@ def read_term(course: Course, assignment_ids: list[str]) -> Term:
         [line for line in lines if line.without[Status.NOT_LISTED] < len(columns)],
         {name: list(column.records.values()) for name, column in columns.items()},
         {name: column.max_score for name, column in columns.items()},
-        {name: column.absences(members) for name, column in columns.items()},
+        {name: column.absences() for name, column in columns.items()},
         _omissions(course, assignment_ids),
     )
 
 
 class _Column:
-    def __init__(self, course: Course, assignment_id: str, now: datetime) -> None:
-        self._course, self._id, self._now = course, assignment_id, now
+    def __init__(
+        self, course: Course, assignment_id: str, members: list[Member], now: datetime
+    ) -> None:
+        self._course, self._id, self._members, self._now = course, assignment_id, members, now
         self._reader = open_reader(course, assignment_id)
         self._ledger = read_ledger(course, assignment_id)
         self.max_score = self._reader.max_score
@@ -155,22 +160,26 @@ class _Column:
         if record:
             return Standing(self._status(record), record.max_score, record)
         is_awaited = any(due > self._now for due in self._due_dates(member))
-        return Standing(Status.NOT_DUE if is_awaited else Status.MISSING, most)
+        return Standing(Status.NOT_DUE if is_awaited else Status.MISSING, most, doubt=self._doubt)
 
-    def absences(self, members: list[Member]) -> list[Concern]:
+    def absences(self) -> list[Concern]:
         texts = {Status.MISSING: "Handed in nothing.", Status.NOT_DUE: "No work yet, and not due."}
-        statuses = [(member.student.id, self.standing(member).status) for member in members]
-        strays = sum(map(len, self._ledger.unplaced.values()))
-        for member in members:
-            place = member.places.get(self._id)
-            if place and not member.rows and place.folder in self.records:
-                strays += bool(self._ledger.roster) or place.folder.startswith(PASSING_IDS)
-        doubt = f" Work that matches nobody may be theirs: {strays} in all." if strays else ""
+        statuses = [(member.student.id, self.standing(member).status) for member in self._members]
         return [
-            Concern(text + doubt, who)
+            Concern(f"{text} {self._doubt}".strip(), who)
             for status, text in texts.items()
             if (who := [student for student, own in statuses if own is status])
         ]
+
+    @cached_property
+    def _doubt(self) -> str:
+        strays = sum(map(len, self._ledger.unplaced.values()))
+        has_roster = any(member.rows for member in self._members)
+        for member in self._members:
+            place = member.places.get(self._id)
+            if place and not member.rows and place.folder in self.records:
+                strays += has_roster or place.folder.startswith(PASSING_IDS)
+        return f"Work that matches nobody may be theirs: {strays} in all." if strays else ""
 
     def _status(self, record: Record) -> Status:
         if final_score(record) is not None:

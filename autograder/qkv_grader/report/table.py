@@ -8,7 +8,7 @@ from typing import Any
 from qkv_grader.gradebook.term import Status, Term
 
 MEANINGS = {
-    Status.MISSING: "Nothing was handed in.",
+    Status.MISSING: "There is no work under this student's ids.",
     Status.UNGRADED: "Run `qkv grade`.",
     Status.STALE: "The work or its graders have changed. Run `qkv grade`.",
     Status.UNREADABLE: "The file could not be graded.",
