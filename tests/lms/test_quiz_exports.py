@@ -227,14 +227,26 @@ def test_what_a_format_cannot_hold_is_said(exports, flag, name, words):
 def test_the_courses_language_and_policy_carry_over(exports, course):
     assert exports.settings.findtext("hide_results") == "always"
     set_policy(course, drop=["q_pair", "q_area"], release_explanations=True)
+    set_policy(course, accept={"q_bytes": "1000000"}, full_marks=["q_die"])
     changed = Exports(edit_config(course, lambda config: config.update(language="ja")))
     for name in ("q_pair", "q_area"):
         assert not changed.moodle(name) and not changed.canvas(name)
         assert all("drops it" in changed.said_of(flag, name) for flag in ("quiz", "qti"))
+    for flag, name in (("quiz", "q_bytes"), ("qti", "q_die")):
+        assert "Only the source's key" in changed.said_of(flag, name)
     settings = ("points_possible", "hide_results", "show_correct_answers")
     assert list(map(changed.settings.findtext, settings)) == ["16", "", "true"]
     assert "数値だけ" in qti_text(*changed.canvas("q_third"))
     assert "数値だけ" in changed.moodle("q_shape")[0].findtext("questiontext/text")
+
+
+def test_the_variants_follow_the_courses_seed(exports, course):
+    def pool(one):
+        return list(map(qti_text, one.canvas("q_area")))
+
+    assert pool(Exports(course)) == pool(exports)
+    reseeded = edit_config(course, lambda config: config.update(seed="another"))
+    assert pool(Exports(reseeded)) != pool(exports)
 
 
 @pytest.mark.parametrize("flag", ["--quiz", "--qti"])

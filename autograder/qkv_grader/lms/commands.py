@@ -163,7 +163,7 @@ def export_quiz(course: Course, assignment_id: str | None, output: Path | None) 
     path = output or _export_path(course, f"{assignment_id or course.config.course_id}-quiz.xml")
     write_whole(path, quiz_xml(course, [quiz.assignment.id for quiz in quizzes]))
     say(f"Wrote {shown(path)}. It holds the keys. Import it into Moodle's question bank.")
-    limits = [one for quiz in quizzes for one in (*quiz.limits(), *moodle_limits(quiz))]
+    limits = [one for quiz in quizzes for one in (*quiz.limits, *moodle_limits(quiz))]
     return list_concerns(course, grouped(limits))
 
 
@@ -175,7 +175,7 @@ def export_qti(course: Course, assignment_id: str | None, output: Path | None) -
     say('In Canvas, choose Settings > Import Course Content > "QTI .zip file".')
     say("Each quiz arrives unpublished, with one attempt and no dates.")
     say("It shows results and explanations only if course.yaml has release_explanations for it.")
-    limits = [one for quiz in quizzes for one in (*quiz.limits(), *canvas_limits(quiz))]
+    limits = [one for quiz in quizzes for one in (*quiz.limits, *canvas_limits(quiz))]
     return list_concerns(course, grouped(limits))
 
 

@@ -59,14 +59,8 @@ class Asked:
 class Quiz:
     assignment: Assignment
     asked: list[Asked]
-    dropped: list[str]
-
-    def limits(self) -> Iterator[Limit]:
-        for name in self.dropped:
-            yield name, "Left out, since course.yaml drops it."
-        for one in self.asked:
-            if any(map(_PICTURE.search, _texts(one.question))):
-                yield one.name, "Its picture is not exported. Add it in the LMS."
+    # Those that hold in any LMS.
+    limits: list[Limit]
 
 
 def quizzes_to_export(course: Course, assignment_id: str | None) -> list[Quiz]:
@@ -81,18 +75,18 @@ def quizzes_to_export(course: Course, assignment_id: str | None) -> list[Quiz]:
 def read_quizzes(course: Course, assignment_ids: list[str]) -> list[Quiz]:
     quizzes = []
     for assignment in map(course.assignment, assignment_ids):
-        quiz, dropped = Quiz(assignment, [], []), Policy(course, assignment.id).dropped
+        quiz, policy = Quiz(assignment, [], []), Policy(course, assignment.id)
         for question in assignment.questions:
             name = f"{assignment.id}/{question.id}"
-            if question.id in dropped:
-                quiz.dropped.append(name)
+            quiz.limits.extend((name, text) for text in _limits(question, policy))
+            if question.id in policy.dropped:
                 continue
             if found := _NOT_XML.search("".join(_texts(question))):
                 raise UserError(
                     f"{assignment.path}: {question.id} holds the control character "
                     f"U+{ord(found[0]):04X}, which XML cannot. Take it out."
                 )
-            variants = _variants(question.numeric) if question.numeric else []
+            variants = _variants(question.numeric, course.config.seed) if question.numeric else []
             quiz.asked.append(Asked(question, name, variants))
         quizzes.append(quiz)
     return quizzes
@@ -111,11 +105,21 @@ def marks(points: float) -> str:
     return f"{points:.7g}"
 
 
-def _variants(numeric: Numeric) -> list[Instance]:
-    """The same at each export. Fewer, where the draws have not as many outcomes."""
+def _limits(question: Question, policy: Policy) -> Iterator[str]:
+    if question.id in policy.dropped:
+        yield "Left out, since course.yaml drops it."
+        return
+    if question.id in (*policy.amendments.accepted, *policy.amendments.given):
+        yield "Only the source's key earns marks. `accept` and `full_marks` are not exported."
+    if any(map(_PICTURE.search, _texts(question))):
+        yield "Its picture is not exported. Add it in the LMS."
+
+
+def _variants(numeric: Numeric, seed: str) -> list[Instance]:
+    """The same at each export of a course. Fewer, where the draws have not as many outcomes."""
     found: dict[str, Instance] = {}
     for number in range(_DRAWS if numeric.is_drawn else 1):
-        variant = numeric.instance(f"variant-{number}")
+        variant = numeric.instance(f"{seed}-{number}")
         found.setdefault(repr(variant.given), variant)
         if len(found) == VARIANTS:
             break
