@@ -43,9 +43,9 @@ def mean_loss(logits, reference):
     return reference["token_losses"](tensor(logits), torch.tensor([1, 2, 0])).mean().item()
 
 
-def ov_write(own, other, W_v, W_o, reference):
+def ov_write(x_i, x_j, W_v, W_o, reference):
     (ablated,) = reference["ablate_heads"](tensor([W_o]), [(0, 0)], 2)
-    X = tensor([other, own])
+    X = tensor([x_j, x_i])
     P = tensor([[[1, 0], [0.5, 0.5]], [[1, 0], [1, 0]]])
     written = P @ X @ reference["ov_matrices"](tensor(W_v), ablated, 2)
     return (X + written.sum(dim=0))[1].tolist()
