@@ -10,6 +10,7 @@ from qkv_grader.feedback.folder import each_feedback
 from qkv_grader.gradebook.accepted import in_own_numbers, is_among, read_accepted
 from qkv_grader.gradebook.policy import Policy
 from qkv_grader.nbgrader.grading import grade_class
+from qkv_grader.report.overview import write_report
 from support.courses import copy_course, edit_config, open_gradebook, set_manual, submit
 from support.homework import (
     COLOURS,
@@ -119,6 +120,7 @@ def test_full_marks_go_to_wrong_blank_and_marked_answers(graded):
     said = qkv(course, "grade")
     assert "red: 2 -> 9 of 9 (test_quiz 1 -> 2, cube_tests 0 -> 4, essay 1 -> 3), because" in said
     assert "Marks that moved: 3." in said and "Graded now: 0." in said
+    assert "full marks for all" in write_report(course).read_text("utf-8")
     told = page(course, "red")
     assert told.count("gave everyone full marks") == told.count(">Full marks<") == 3
     assert "Marked by your instructor" not in told and "Right option" not in told
@@ -126,6 +128,13 @@ def test_full_marks_go_to_wrong_blank_and_marked_answers(graded):
     course = set_policy(course, full_marks=None)
     assert "red: 9 -> 2 of 9" in qkv(course, "grade")
     assert scores(course) == [9, 2, 8, 5] and records(course)["blank"].needs_manual_grade
+
+
+def test_full_marks_give_an_unreadable_file_no_score(graded):
+    submit(graded, "empty", HW, b"")
+    course = set_policy(graded, full_marks="q_seas, q_lawns, cube_tests, essay")
+    qkv(course, "grade", "--jobs", "1", code=1)
+    assert records(course)["empty"].score is None
 
 
 def test_full_marks_leave_a_higher_mark(graded):

@@ -188,7 +188,7 @@ def test_doubts_about_lateness_are_listed(course, tmp_path):
     assert "whether the LMS has an extension.\n    canvas-2 (two)\n" in said
     untimed = "moodle-1 (Student One); moodle-2 (Team A); moodle-9 (=Student Nine); s6"
     assert f"or with --times.\n    {untimed}\n" in said
-    assert "this student id. No roster that `qkv import` was given has it.\n    s66\n" in said
+    assert "no work has this student id. Did you mean `s6`?\n    s66\n" in said
 
 
 def test_moodles_export_says_what_to_tick_and_what_to_check(course):

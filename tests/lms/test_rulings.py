@@ -142,6 +142,27 @@ def test_moodle_is_not_given_a_grade_for_the_excused(course, tmp_path):
     assert "Single view of Moodle's gradebook.\n    S 2 (line 3); S 4 (line 4)\n" in said
 
 
+def test_a_moodle_group_and_its_extension(tmp_path):
+    course = set_policy(small_course(tmp_path / "course"), due="2027-01-31", cutoff="0")
+
+    def download(tag, time, status=""):
+        rows = worksheet([(70 + n, f"S {n}", f"s{n}@example.edu", status, time) for n in (1, 2)])
+        sheet = write_csv(tmp_path / "w.csv", [[*rows[0], "Group"], *([*r, "A"] for r in rows[1:])])
+        files = {"A_9_assignsubmission_file/w.ipynb": work(course, tag)}
+        return qkv(
+            course, "import", make_zip(tmp_path / "d.zip", files), "-a", ID, "--roster", sheet
+        )
+
+    download("first", "2027-01-30 12:00")
+    assert "0 replaced" in download("second", "2027-02-02 12:00")
+    granted = "Submitted for grading - Extension granted until: 3 February 2027, 12:00 PM"
+    assert "1 replaced" in download("second", "2027-02-02 12:00", granted)
+    course = set_policy(course, excused="s1@example.edu", extensions={"72": "9 days"})
+    assert excused_students(course, ID) == {"s1@example.edu"}
+    group = records(course)["moodle-9"]
+    assert not group.excused and group.due.day == 9
+
+
 def test_work_past_the_cutoff_earns_nothing(course, tmp_path):
     course = set_course(course, cutoff="7 days")
     assert scores(course) == [7, 5, 0] and records(course)[THREE].past_cutoff

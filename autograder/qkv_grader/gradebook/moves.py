@@ -47,17 +47,16 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     ):
         items = finer | further
     items |= _dropped_or_restored(record, posted)
-    for name in sorted({*posted.ruling.given} ^ {*record.ruling.given}):
-        if name in posted.grades and name in record.marks:
-            pair = [_marks(one) for one in (_posted_mark(posted, name), record.marks[name])]
-            items = {k: v for k, v in items.items() if k != name} | _differing(
-                {name: pair[0]}, {name: pair[1]}
-            )
-    # An excusal takes the penalty away with the score.
-    penalty = (record.penalty if any(excused) else posted.penalty, record.penalty)
-    if not items and not any(excused) and (not posted.work or penalty[0] == penalty[1]):
+    given = _given_or_taken_back(record, posted)
+    items = {name: pair for name, pair in (items | given).items() if pair[0] != pair[1]}
+    penalty = (posted.penalty, record.penalty)
+    if any(excused):
+        items, penalty = {}, (0.0, 0.0)
+        causes = ["you excused them" if record.excused else "they are no longer excused"]
+    elif items or (posted.work and posted.penalty != record.penalty):
+        causes = _rulings_changed(posted.ruling, record.ruling, bool(regrade), given.keys() & items)
+    else:
         return None
-    causes = _rulings_changed(posted.ruling, record.ruling, bool(regrade))
     if regrade or further:
         causes.insert(0, regrade.cause if regrade else "a further notebook or its tests changed")
     return MovedMarks(
@@ -74,17 +73,27 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     )
 
 
-def _rulings_changed(was: Ruling, now: Ruling, is_regraded: bool) -> list[str]:
+def _rulings_changed(was: Ruling, now: Ruling, is_regraded: bool, given: set[str]) -> list[str]:
     causes = []
-    if was.excused != now.excused:
-        causes.append("you excused them" if now.excused else "they are no longer excused")
-    elif was.past_cutoff != now.past_cutoff:
+    if was.past_cutoff != now.past_cutoff:
         causes.append(f"it is {'now' if now.past_cutoff else 'no longer'} past the cut-off")
     # After a regrade, other answers are reason enough for other items to rise.
     changed = set() if is_regraded else was.raised.items() ^ now.raised.items()
     keys = {f"`accept` for {name}" if key == "accept" else f"`{key}`" for name, key in changed}
-    keys |= {"`full_marks`"} if was.given != now.given else set()
+    keys |= {"`full_marks`"} if given else set()
     return causes + [f"you changed {' and '.join(sorted(keys))}"] * bool(keys)
+
+
+def _given_or_taken_back(
+    record: Record, posted: Entries
+) -> dict[str, tuple[float | None, float | None]]:
+    """The marks that count, since `full_marks` overrules a person's too."""
+    changed = {*posted.ruling.given} ^ {*record.ruling.given}
+    return {
+        name: (_marks(_posted_mark(posted, name)), _marks(mark))
+        for name, mark in record.marks.items()
+        if name in changed and name in posted.grades
+    }
 
 
 def _posted_mark(posted: Entries, name: str) -> Mark:

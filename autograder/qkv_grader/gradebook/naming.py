@@ -1,6 +1,6 @@
 """Which student each id in course.yaml means, and what to say where that is in doubt."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -8,6 +8,7 @@ from qkv_grader.course.config import did_you_mean
 from qkv_grader.gradebook.roster import Match
 
 EXTENSION, EXCUSAL = "an extension", "an excusal"
+NO_ROSTER = "No roster that `qkv import` was given has it."
 
 
 class People(Protocol):
@@ -33,13 +34,11 @@ class Naming:
         """`what` is what course.yaml gives them. An id that is in doubt is left out."""
         return {typed: match for typed in ids if (match := self._one(typed, what))}
 
-    def all_doubts(self, on_time: Collection[str]) -> Iterator[tuple[str, str]]:
+    def all_doubts(self) -> Iterator[tuple[str, str]]:
         yield from self.doubts
         for typed, what in self.unknown:
-            # Nobody means an extension for work that is on time.
-            ids = [one for one in self.people.all_ids() if what != EXTENSION or one not in on_time]
             text = f"course.yaml gives {what}, but no work has this student id."
-            hint = did_you_mean(typed, ids) or "No roster that `qkv import` was given has it."
+            hint = did_you_mean(typed, self.people.all_ids()) or NO_ROSTER
             yield typed, f"{text} {hint}".strip()
 
     def _one(self, typed: str, what: str) -> Match | None:

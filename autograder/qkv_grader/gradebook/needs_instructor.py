@@ -51,7 +51,7 @@ def find_concerns(course: Course, assignment_id: str, records: list[Record]) -> 
         if notice.for_instructor and not notice.blocks
     ]
     policy = Policy(course, assignment_id)
-    doubts += policy.naming.all_doubts({one.student for one in records if not one.days_late})
+    doubts += policy.naming.all_doubts()
     with_work = policy.naming.people.with_work
     doubts += [(student, EXCUSED) for student in sorted(policy.excused - with_work)]
     if conflict := policy.conflicts.get(None):

@@ -18,7 +18,7 @@ from qkv_grader.gradebook.amendments import Amended
 from qkv_grader.gradebook.basis import described
 from qkv_grader.gradebook.cutoff import cutoff_notices, earlier_versions
 from qkv_grader.gradebook.database import Student, read_students, reading, save_students
-from qkv_grader.gradebook.entries import Ruling, read_book
+from qkv_grader.gradebook.entries import Entries, Ruling, read_book
 from qkv_grader.gradebook.further import graded_notebooks
 from qkv_grader.gradebook.ledger import read_ledger
 from qkv_grader.gradebook.lms_times import time_notices
@@ -193,8 +193,10 @@ class Reader:
         result, stored = amended.result, replace(stored, result=amended.result)
         entries = self.book.entries[record.student]
         further = graded_notebooks(self.course, self.book, record.student, self.id)
+        # An unreadable file has no marks until a person starts to give them.
+        given = record.given if result.status == "graded" or _is_marked(entries) else []
         marks, found = marks_of(
-            stored, paper, self.source, self.book, entries, further, record.dropped, record.given
+            stored, paper, self.source, self.book, entries, further, record.dropped, given
         )
         found += self._quiz_notices(amended, marks.get(QUIZ_ID))
         is_resubmitted = entries.resubmitted or entries.work not in (None, stored.work)
@@ -254,6 +256,10 @@ class Reader:
             is_raised and quiz.manual_score != quiz.auto_score and quiz.score < quiz.max_score
         )
         return [notices.quiz_mark_stands()] * is_short
+
+
+def _is_marked(entries: Entries) -> bool:
+    return any(row.manual_score is not None for row in entries.grades.values())
 
 
 def _loses_unreviewed(marks: dict[str, Mark]) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -54,6 +55,8 @@ class Chapter:
     topics: list[Topic]
     concerns: list[Concern]
     names: dict[str, str]
+    # The items for which everyone has full marks.
+    given: Sequence[str] = ()
     # Of those who handed work in.
     excused: int = 0
 
@@ -131,6 +134,7 @@ def _chapter(course: Course, assignment_id: str, term: Term) -> Chapter:
         exercises=exercises,
         mistakes=analysis.mistake_figures(papers, known),
         questions=questions,
+        given=records[0].given,
         topics=sorted(topics, key=lambda one: (-one.students, not one.exercise))[:MOST_TOPICS],
         concerns=find_concerns(course, assignment_id, records) + term.absences[assignment_id],
         names=student_names(course),
