@@ -118,7 +118,7 @@ def test_full_marks_go_to_wrong_blank_and_marked_answers(graded):
     assert not records(course)["blank"].needs_manual_grade
     assert kinds(records(course)["red"]) == ["mark-overruled"]
     said = qkv(course, "grade")
-    assert "red: 2 -> 9 of 9 (test_quiz 1 -> 2, cube_tests 0 -> 4, essay 1 -> 3), because" in said
+    assert "red: 2 -> 9 of 9 (cube_tests 0 -> 4, essay 1 -> 3, test_quiz 1 -> 2), because" in said
     assert "Marks that moved: 3." in said and "Graded now: 0." in said
     assert "full marks for all" in write_report(course).read_text("utf-8")
     told = page(course, "red")
@@ -190,7 +190,15 @@ def test_select_all_takes_whole_answers_only():
 
 
 def worked(key, **more):
-    return Question("q_n", 1, "How much?", [], [], [""], Numeric("q_n", key, (key,), 0.01, **more))
+    return Question(
+        "q_n",
+        1,
+        "How much?",
+        [],
+        [],
+        [""],
+        Numeric("q_n", key, (key,), 0.01 * ("." in key), **more),
+    )
 
 
 @pytest.mark.parametrize(
@@ -210,7 +218,7 @@ def test_a_further_number_has_the_keys_tolerance(key, typed, near, far):
     assert in_own_numbers(answers, asked, worked("7")) == []
 
 
-@pytest.mark.parametrize("typed", [["0,5"], ["1", "024"], ["half"], ["0.25"]])
+@pytest.mark.parametrize("typed", [["0,5"], ["1,414"], ["1", "024"], ["half"], ["0.25"]])
 def test_an_unclear_number_is_refused(typed):
     with pytest.raises(ValueError, match="the key"):
         read_accepted(worked("0.25"), typed)

@@ -96,6 +96,16 @@ def test_an_assignments_own_extension_replaces_the_courses(course):
     assert scores(set_policy(course, due=None, extensions=None)) == [7, 7, 7]
 
 
+def test_another_assignments_roster_names_work_that_came_without_one(course):
+    source = course.notebook_path("source", "later")
+    source.parent.mkdir()
+    source.write_bytes(course.notebook_path("source", ID).read_bytes())
+    course = edit_config(course, lambda data: data["assignments"].append("later"))
+    submit(course, "s2@example.edu", "later", b"")
+    course = set_course(course, excused=["5002", "5004"])
+    assert excused_students(course, "later") == {"s2@example.edu", FOUR}
+
+
 def test_an_id_of_nobody_or_of_two_is_listed(course, tmp_path):
     people = [*PEOPLE[:3], ("Student, 4", 5004, "5002", "")]
     roster = write_csv(tmp_path / "roster.csv", canvas_gradebook(people))

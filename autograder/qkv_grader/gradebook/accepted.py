@@ -4,7 +4,6 @@ import re
 import unicodedata
 
 from qkv.checking.quiz_answers import read_answer
-from qkv.checking.typed_numbers import read_numbers
 from qkv.results import Item
 from qkv_grader.course import Question
 from qkv_grader.course.editions import is_akin, option_places
@@ -18,7 +17,7 @@ Typed = list[str | list[str]]
 def read_accepted(question: Question, typed: Typed) -> list[Answer]:
     """A ValueError names the fix."""
     if question.numeric:
-        return _numbers(question.numeric, typed)
+        return _numbers(question, question.numeric, typed)
     if question.several and not all(isinstance(one, list) for one in typed):
         # [1, 3] could be one answer, or two options that may each be added.
         raise ValueError(
@@ -78,7 +77,7 @@ def _options(question: Question, typed: str | list[str]) -> list[int]:
     raise ValueError(f"`{text}` is no option. Give a number from 1 to {len(question.options)}.")
 
 
-def _numbers(numeric: Numeric, typed: Typed) -> list[Answer]:
+def _numbers(question: Question, numeric: Numeric, typed: Typed) -> list[Answer]:
     if numeric.is_drawn:
         raise ValueError(
             "each student has their own numbers here, so no one number is right for all. Correct "
@@ -91,7 +90,7 @@ def _numbers(numeric: Numeric, typed: Typed) -> list[Answer]:
         text = unicodedata.normalize("NFKC", one if isinstance(one, str) else ", ".join(one))
         try:
             # As the 024 that is left of [1,024].
-            numbers = [] if re.match(r"0\d", text) else read_numbers(text, numeric.several)
+            numbers = [] if re.match(r"0\d", text) else question.form.numbers(text)
         except ValueError:
             numbers = []
         if not numbers:

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,18 +46,19 @@ class ClassList:
         return next((rows[key] for rows in self._rows_by_id if key in rows), [])
 
     def match_of(self, row: Listed) -> Match:
-        own = self._rosters[0]
-        if row not in own:
-            ids = set(map(login_key, [row.student, *row.logins]))
-            same = [one for one in own if ids & set(map(login_key, [one.student, *one.logins]))]
+        """The row may be of another assignment's roster."""
+        own = self._rows_by_id[0]
+        if row not in own.get(login_key(row.student), []):
+            ids = _lasting_ids(row)
+            rows = (one for key in ids for one in own.get(key, []) if key in _lasting_ids(one))
+            same = list({one.student: one for one in rows}.values())
             row = same[0] if len(same) == 1 else row.model_copy(update={"work": ""})
         if row.work in self.with_work:
-            is_shared = sum(one.work == row.work for one in own) > 1
-            return Match(row.work, row.student if is_shared else "")
+            return Match(row.work, row.student if self._sharing[row.work] > 1 else "")
         # Work that came by another way, such as the exchange.
         ids = set(map(login_key, [row.student, row.lms_id, *row.logins]))
         folders = {folder for key in ids for folder in self._folders.get(key, ())}
-        folders -= {one.work for one in own}
+        folders = {folder for folder in folders if not self._sharing[folder]}
         return Match(folders.pop() if len(folders) == 1 else row.student)
 
     def all_ids(self) -> list[str]:
@@ -82,6 +83,11 @@ class ClassList:
         return indexes
 
     @cached_property
+    def _sharing(self) -> Counter[str]:
+        """For each folder, how many of this assignment's roster have their work in it."""
+        return Counter(row.work for row in self._rosters[0])
+
+    @cached_property
     def _folders(self) -> dict[str, set[str]]:
         return self._by_id(self.with_work)
 
@@ -100,6 +106,10 @@ class ClassList:
             ):
                 index[login_key(name)].add(student)
         return dict(index)
+
+
+def _lasting_ids(row: Listed) -> set[str]:
+    return set(map(login_key, [row.student, *row.logins]))
 
 
 def login_key(login: str) -> str:
