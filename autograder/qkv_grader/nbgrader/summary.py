@@ -71,9 +71,9 @@ class JsonResults:
             name: getattr(record, name)
             for name in ("raw_score", "penalty", "score", "max_score", "days_late", "problem")
         }
-        for name in ("needs_manual_grade", "excused", "past_cutoff"):
-            gradebook[name] = getattr(record, name)
-        more = {"left_out": record.left_out, "notices": list(map(vars, record.notices))}
+        gradebook["needs_manual_grade"] = record.needs_manual_grade
+        more = {name: getattr(record, name) for name in ("left_out", "excused", "past_cutoff")}
+        more["notices"] = list(map(vars, record.notices))
         print(json.dumps({**result.to_json(), "gradebook": gradebook, **more}), file=self._file)
 
     def write(self, stream: TextIO) -> None:
