@@ -49,6 +49,7 @@ _WORD = re.compile(r"[a-z]+|\d+(?:[.,]\d+)*|[ァ-ヶー]+|[一-龥々]+|[ぁ-ん
 _FILLER = re.compile(
     r"[ぁ-ん]+|an?|the|of|to|in|on|for|and|or|is|are|it|its|that|this|with|as|by|at|be|from|ha(s|ve)"
 )
+_LABEL = re.compile(r"^\*\*\w+ ?\d+\W?\*\*")  # As in "**Question 2.**"
 _NUMBER = re.compile(r"-?\d+(?:,\d{3})*(?:\.\d+)?")
 
 _TEST_WISE = ("avoid a reason", "avoid an absolute", "prefer a hedge")
@@ -88,7 +89,8 @@ def habits(question: Question) -> dict[str, Liking]:
         for own in words
     ]
     likeness = [round(sum(row), 9) for row in overlaps]
-    asked = {word for word in _WORD.findall(_as_read(question.text)) if not _FILLER.fullmatch(word)}
+    stem = _LABEL.sub("", _as_read(question.text))
+    asked = {word for word in _WORD.findall(stem) if not _FILLER.fullmatch(word)}
     echoes = [len(own & asked) for own in words]
     values = _values(options)
     for most, least, measure in (
