@@ -138,11 +138,29 @@ def report(
     say(f"Wrote {shown(path)}{beside}. Open it in a browser.")
 
 
+def similar(
+    assignment: Assignment = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Write the findings as JSON.")] = False,
+) -> None:
+    """List work that a person should compare. No grade changes."""
+    from qkv_grader.lms.commands import with_work
+    from qkv_grader.similar import compare_class
+    from qkv_grader.similar.listing import print_json, print_list
+
+    course, assignment_id = _open(assignment)
+    comparisons = [compare_class(course, one) for one in with_work(course, assignment_id)]
+    if as_json:
+        print_json(comparisons)
+    else:
+        print_list(course, comparisons)
+
+
 COMMANDS: dict[str, Callable[..., None]] = {
     "import": import_,
     "export": export,
     "feedback": feedback,
     "report": report,
+    "similar": similar,
 }
 
 

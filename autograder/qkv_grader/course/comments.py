@@ -58,6 +58,11 @@ def wordless(code: str) -> str:
     return "\n".join(lines) if any(line.strip("# ") for line in lines) else code.strip()
 
 
+def comments_in(code: str) -> list[str]:
+    """The words of each comment. Adjacent lines are one."""
+    return [_words(one.text) for one in _joined(_comments(code))]
+
+
 def _comments(code: str) -> Iterator[_Comment]:
     """As far as the cell reads as Python."""
     lines = code.split("\n")

@@ -41,7 +41,7 @@ def synthetic_class(
     }
     wrong: dict[str, list[tuple[str, str]]] = {}
     for entry in read_catalogue(course, assignment.id):
-        source = _with_own_helpers(entry)
+        source = with_own_helpers(entry)
         if entry.mistake:
             wrong.setdefault(entry.exercise, []).append((entry.mistake.id, source))
         else:
@@ -78,7 +78,7 @@ def write_class(
     return mistakes
 
 
-def _with_own_helpers(entry: CataloguedAnswer) -> str:
+def with_own_helpers(entry: CataloguedAnswer) -> str:
     """Otherwise a later answer's helper of the same name would undo this one's mistake."""
     tree = ast.parse(entry.source)
     helpers = {node.name for node in tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)}

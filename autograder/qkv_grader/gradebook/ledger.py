@@ -33,6 +33,8 @@ class Entry(BaseModel):
     draft: bool = False
     # The due date of an extension that the LMS granted.
     extension: AwareDatetime | None = None
+    # By Moodle's worksheet. Some versions put a group's file into the zip once for each member.
+    group: str = ""
 
 
 class Listed(BaseModel):

@@ -139,6 +139,8 @@ class Placer:
             entry.layout, entry.lms_id, entry.name = handin.layout, identity.lms_id, handin.name
             entry.files = [upload.member.name for upload in handin.uploads]
             entry.attachments = [one.attachment for one in handin.uploads if one.attachment]
+        if handin.layout == "moodle" and identity.people:
+            entry.group = identity.people[0].group
         if handin.layout.startswith("canvas"):
             entry.late = handin.late
         elif identity.people and (status := identity.people[0].status):

@@ -18,6 +18,7 @@ from qkv_grader.report import analysis
 from qkv_grader.report.analysis import ExerciseFigures, MistakeFigures, QuestionFigures
 from qkv_grader.report.linked_pages import write_pages
 from qkv_grader.report.rendering import render
+from qkv_grader.report.side_by_side import SimilarWork, similar_work
 from qkv_grader.report.table import table_values
 from qkv_grader.report.wording import known_mistakes, needs_lookup
 from qkv_grader.writing import write_whole
@@ -59,6 +60,7 @@ class Chapter:
     given: Sequence[str] = ()
     # Of those who handed work in.
     excused: int = 0
+    similar: SimilarWork | None = None
 
     @property
     def mean(self) -> float:
@@ -139,6 +141,7 @@ def _chapter(course: Course, assignment_id: str, term: Term) -> Chapter:
         concerns=find_concerns(course, assignment_id, records) + term.absences[assignment_id],
         names=student_names(course),
         excused=sum(record.excused for record in records),
+        similar=similar_work(course, assignment_id, records),
     )
 
 

@@ -1,6 +1,5 @@
 """One assignment's findings, of each kind."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,15 +7,15 @@ from typing import Any, Literal
 
 from qkv_grader.course import Assignment, Course
 from qkv_grader.gradebook.records import Record, class_records
-from qkv_grader.similar.chance import Census
+from qkv_grader.similar.chance import Census, bits_of_choice
 from qkv_grader.similar.papers import Paper, Pile, read_pile
 from qkv_grader.similar.shared import Sharing
 from qkv_grader.similar.stock import Solution, Stock
 
 Kind = Literal["stock-solution", "shared-answer", "shared-id"]
 
-# The bits that a match with the stock solution needs beyond those of the size of the class.
-STOCK_MARGIN = 10.0
+# The bits that a student's matches with the stock solution need together.
+STOCK_BITS = 18.0
 
 
 @dataclass(frozen=True)
@@ -84,17 +83,17 @@ def _shared_ids(assignment: Assignment, papers: list[Paper], stock: Stock) -> It
 def _like_the_stock(
     assignment: Assignment, papers: list[Paper], stock: Stock, census: Census
 ) -> Iterator[Finding]:
-    needed = math.log2(max(1, len(papers))) + STOCK_MARGIN
     for paper in papers:
-        quoted, long, bits = {}, {}, 0.0
+        quoted, long, bits = {}, {}, {}
         for name, answer in paper.answers.items():
             if solution := stock.quoted_in(name, answer.text):
                 quoted[name] = solution
             if answer.form and (solution := stock.with_form(name, answer.form)):
-                bits += census.bits(name, answer.form)
-                if stock.is_long(name, answer.form) and answer.form.steps - stock.given:
+                bits[name] = census.bits(name, answer.form)
+                if stock.is_long(name, answer.form) and stock.chosen_steps(answer.form):
                     long[name] = solution
-        matched = (long if quoted or bits >= needed else {}) | quoted
+        total = sum(bits.values()) - bits_of_choice(len(bits), len(paper.answers))
+        matched = (long if quoted or total >= STOCK_BITS else {}) | quoted
         solutions = {name: matched[name] for name in paper.answers if name in matched}
         drawn = {name: one for name, one in paper.typed_ids.items() if one in stock.example_ids}
         if items := [*solutions, *drawn]:

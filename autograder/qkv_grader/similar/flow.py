@@ -192,7 +192,9 @@ class Flow:
             case ast.Name(name):
                 return scope[name] if name in scope else self.global_value(name)
             case ast.Constant(constant):
-                return Value(_spelled(constant))
+                # Looking up one key is the same step as looking up another.
+                is_key = isinstance(constant, str) and constant.isidentifier()
+                return Value(_spelled(constant), kind="key" if is_key else "")
             case ast.Attribute(owner, name):
                 return self._attribute(self._value(owner, scope), name)
             case ast.Call():
@@ -217,7 +219,7 @@ class Flow:
         return self._make(" ".join(operators) or type(node).__name__, inputs)
 
     def _attribute(self, owner: Value, name: str) -> Value:
-        if owner.label.startswith("import "):
+        if owner.label.startswith("import ") and not owner.inputs:
             return Value(f"{owner.label}.{name}")
         return self._make(f".{self._attributes.get(name, name)}", [owner])
 

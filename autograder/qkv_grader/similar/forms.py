@@ -13,7 +13,8 @@ from qkv_grader.submission.code.syntax import read_code
 Step = tuple[str, ...]
 
 # They hold an answer together, and are no choice of its writer.
-_GLUE = {"def", "class", "return", "do", "fill", "carried", "each", "loop", "Tuple", "Slice"}
+_GLUE = {"def", "class", "return", "do", "fill", "carried", "each", "loop"}
+_GLUE |= {"Tuple", "List", "Slice", "FormattedValue"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ def steps_in(code: str, definitions: Mapping[str, ast.stmt]) -> frozenset[Step]:
         nodes = [ast.Return(n.value) if isinstance(n, ast.Expr) else n for n in statement.nodes]
         flow.run(nodes, {})
     return _steps(flow.made)
+
+
+def operation_of(step: Step) -> str:
+    """`sum`, for both `np.sum(x)` and `x.sum(axis=0)`."""
+    return step[0].partition("(")[0].rpartition(".")[2]
 
 
 def _steps(values: Iterable[Value]) -> frozenset[Step]:

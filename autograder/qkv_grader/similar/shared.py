@@ -6,17 +6,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from qkv_grader.similar.chance import Census
+from qkv_grader.similar.chance import Census, bits_of_choice
 from qkv_grader.similar.forms import Form
 from qkv_grader.similar.papers import Answer, Paper
 from qkv_grader.similar.stock import Stock
 
-# The bits that a group needs beyond those of the number of pairs in the class.
-MARGIN = 12.0
-# The bits that an answer needs by itself to be listed, whatever else the group shares.
-LEAST = 6.0
-# What it adds that the answer is wrong, with a mistake that the graders know, and with another.
-KNOWN_MISTAKE, ODD_MISTAKE = 1.0, 5.0
+# The bits that a group needs: this many beyond those of the class's number of pairs, and at least.
+MARGIN, FEWEST = 2.0, 15.0
+# The bits that an answer needs by itself to put a group on the list.
+FEWEST_IN_ONE = 6.0
+# Many make a mistake that the graders know in a short answer, and few one that they do not know.
+COMMON_SLIP, ODD_MISTAKE = -8.0, 6.0
+# For a sentence in the comments that all of a group have, of this many bytes of letters or more.
+SAME_COMMENT, SHORTEST_COMMENT = 8.0, 25
 # Held by more than this share of the class and this many, an answer may come from a lecture.
 WIDESPREAD_SHARE, WIDESPREAD_COUNT = 0.1, 4
 
@@ -32,7 +34,7 @@ class Group:
 class Sharing:
     def __init__(self, papers: Sequence[Paper], stock: Stock, census: Census) -> None:
         self._papers, self._stock, self._census = papers, stock, census
-        self._needed = math.log2(max(1, math.comb(len(papers), 2))) + MARGIN
+        self._needed = max(FEWEST, math.log2(math.comb(len(papers), 2) or 1) + MARGIN)
 
     def groups(self) -> list[Group]:
         """The least likely first. Part of a group is listed again only for further answers."""
@@ -74,20 +76,34 @@ class Sharing:
         return list(dict.fromkeys(tuple(papers) for papers in index.values() if len(papers) > 1))
 
     def _judge(self, papers: Sequence[Paper], told: set[str]) -> Group | None:
-        bits, notable = {}, {}
+        bits, notable, weighty = {}, [], {}
         for name, answer, form in _in_common(papers):
-            if name not in told:
-                bits[name] = self._census.bits_within(name, form, len(papers))
-                if self._is_notable(name, answer, form):
-                    notable[name] = answer, form
-        items = [name for name in notable if bits[name] >= LEAST]
-        if len(items) == 1 and self._is_widespread(items[0], notable[items[0]][1]):
+            if name in told:
+                continue
+            bits[name] = own = self._census.bits_within(name, form, len(papers))
+            is_long = self._stock.is_long(name, form)
+            if answer.is_wrong and not answer.is_diagnosed:
+                bits[name] += ODD_MISTAKE * (own >= FEWEST_IN_ONE)
+            elif answer.is_wrong and not is_long:
+                bits[name] = max(0.0, own + COMMON_SLIP)
+            if self._is_notable(name, answer, form):
+                notable.append(name)
+                if len(papers) == len(self._census.holders[name, form]):
+                    bits[name] += SAME_COMMENT * self._share_a_comment(papers, name)
+                if bits[name] >= FEWEST_IN_ONE:
+                    weighty[name] = form
+        if not weighty or (len(weighty) == 1 and self._is_widespread(*next(iter(weighty.items())))):
             return None
-        mistakes = {name: _for_mistake(notable[name][0]) for name in items}
-        # Short right answers add weight to a long one, and none to a slip in a short one.
-        has_long = any(self._stock.is_long(name, notable[name][1]) for name in items)
-        total = sum(bits[name] for name in (bits if has_long else items)) + sum(mistakes.values())
-        return Group(list(papers), list(notable), total) if items and total >= self._needed else None
+        # Short right answers add weight to a long one, and none to a mistake in a short one.
+        has_long = any(self._stock.is_long(name, form) for name, form in weighty.items())
+        total = sum(bits[name] for name in (bits if has_long else weighty))
+        total -= bits_of_choice(len(bits), len(papers[0].answers))
+        return Group(list(papers), notable, total) if total >= self._needed else None
+
+    def _share_a_comment(self, papers: Sequence[Paper], name: str) -> bool:
+        texts = {paper.answers[name].text for paper in papers}
+        sentences = (self._stock.own_sentences(text, SHORTEST_COMMENT) for text in texts)
+        return bool(frozenset.intersection(*sentences))
 
     def _is_notable(self, name: str, answer: Answer, form: Form) -> bool:
         is_long_or_wrong = answer.is_wrong or self._stock.is_long(name, form)
@@ -103,9 +119,6 @@ def _in_common(papers: Sequence[Paper]) -> Iterator[tuple[str, Answer, Form]]:
         others = (paper.answers.get(name) for paper in papers)
         if answer.form and all(other and other.form == answer.form for other in others):
             # The fault may lie in an earlier answer that this one calls, and differ between them.
-            mildest = min((paper.answers[name] for paper in papers), key=_for_mistake)
+            answers = (paper.answers[name] for paper in papers)
+            mildest = min(answers, key=lambda one: (one.is_wrong, not one.is_diagnosed))
             yield name, mildest, answer.form
-
-
-def _for_mistake(answer: Answer) -> float:
-    return answer.is_wrong * (KNOWN_MISTAKE if answer.is_diagnosed else ODD_MISTAKE)
