@@ -35,7 +35,7 @@ def padded(code, rng):
     """With statements that change nothing, and the result passed through two more variables."""
     tree = ast.parse(code)
     for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
-        first = function.args.args[0].arg
+        first = next((one.arg for one in function.args.args), "print")
         extras = [f"unused = {rng.randrange(99)}", f"assert {first} is not None", "print(end='')"]
         for extra in [*extras, f"if False:\n    seen = [{first}]"]:
             function.body.insert(rng.randrange(len(function.body)), ast.parse(extra).body[0])

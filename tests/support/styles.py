@@ -87,7 +87,8 @@ BODIES = {
         """
     d_k = ‹Q.shape[-1] ¦ K.shape[-1] ¦ !Q.shape[1]›
     flipped = ‹‹call: np.swapaxes(K, -1, -2) ¦ K.swapaxes(-1, -2)› ¦ np.swapaxes(K, -2, -1) ¦ !K.T›
-    return ‹Q @ flipped ¦ np.matmul(Q, flipped)› / ‹np.sqrt(d_k) ¦ math.sqrt(d_k) ¦ d_k**0.5 ¦ !d_k›""",
+    return ‹Q @ flipped ¦ np.matmul(Q, flipped)› / ‹np.sqrt(d_k) ¦ math.sqrt(d_k) ¦ d_k**0.5
+     ¦ !d_k›""",
         """
     return np.einsum("‹...qd,...kd->...qk ¦ ...id,...jd->...ij›", Q, K) / np.sqrt(Q.shape[-1])""",
     ],
@@ -112,15 +113,18 @@ BODIES = {
     ‹ ¦ mask = np.broadcast_to(mask, scores.shape)›
     some = {numpy_call("any", "mask", ROW)}
     masked = np.where(mask, scores, ‹-np.inf ¦ !-1e4 ¦ !0›)
-    safe = ‹np.where(some, masked, 0.0) ¦ np.where(some, masked, scores) ¦ np.where(~some, 0, masked)›
+    safe = ‹np.where(some, masked, 0.0) ¦ np.where(some, masked, scores)
+     ¦ np.where(~some, 0, masked)›
     weights = softmax(safe‹, axis=-1 ¦ ›)
-    return ‹np.where(mask, weights, 0.0) ¦ weights * mask ¦ np.where(some, weights, 0.0) ¦ !weights›""",
+    return ‹np.where(mask, weights, 0.0) ¦ weights * mask ¦ np.where(some, weights, 0.0)
+     ¦ !weights›""",
         f"""
     masked = np.where(mask, scores, -np.inf)
     top = {numpy_call("max", "masked", ROW)}
     ‹top = np.where(np.isfinite(top), top, 0) ¦ top = np.where(np.isneginf(top), 0, top)
      ¦ top = np.where(top == -np.inf, 0, top) ¦ top[np.isinf(top)] = 0 ¦ !›
-    e = ‹np.exp(masked - top) ¦ np.where(mask, np.exp(masked - top), 0) ¦ np.exp(masked - top) * mask›
+    e = ‹np.exp(masked - top) ¦ np.where(mask, np.exp(masked - top), 0)
+     ¦ np.exp(masked - top) * mask›
     total = {numpy_call("sum", "e", ROW)}
     return ‹e / np.where(total == 0, 1, total) ¦ e / np.where(total > 0, total, 1)
      ¦ np.divide(e, total, out=np.zeros_like(e), where=total > 0) ¦ !e / total›""",
@@ -184,7 +188,8 @@ BODIES = {
     "layer_norm": [
         """
     mean = X.mean(‹dim: dim=-1 ¦ -1›, keepdim=True)
-    var = ‹X.var(dim=-1, keepdim=True, unbiased=False) ¦ ((X - mean) ** 2).mean(dim=-1, keepdim=True)
+    var = ‹X.var(dim=-1, keepdim=True, unbiased=False)
+     ¦ ((X - mean) ** 2).mean(dim=-1, keepdim=True)
      ¦ X.var(-1, keepdim=True, correction=0) ¦ !X.var(dim=-1, keepdim=True)›
     normed = (X - mean) / ‹torch.sqrt(var + eps) ¦ (var + eps).sqrt()›
     return ‹normed * gain ¦ gain * normed› + bias"""
@@ -230,7 +235,8 @@ BODIES = {
     scaled = logits / temperature
     k = ‹min(top_k, ‹length: len(logits) ¦ logits.shape[0]›) ¦ !top_k›
     lowest = ‹torch.topk(scaled, k) ¦ scaled.topk(k)›.values‹[-1] ¦ .min()›
-    scores = ‹scaled.masked_fill(scaled < lowest, {MINUS}) ¦ scaled.where(scaled >= lowest, {MINUS})›
+    scores = ‹scaled.masked_fill(scaled < lowest, {MINUS})
+     ¦ scaled.where(scaled >= lowest, {MINUS})›
     return {SOFTMAX}"""
     ],
     "generate": [
@@ -252,7 +258,8 @@ BODIES = {
             new[‹text: f"W_{role}" ¦ "W_" + role›] = old[‹text: f"W_{source}" ¦ "W_" + source›]
             new[‹text: f"b_{role}" ¦ "b_" + role›] = old[‹text: f"b_{source}" ¦ "b_" + source›]
         blocks.append(new)
-    return ‹{**params, "blocks": blocks} ¦ params | {"blocks": blocks} ¦ dict(params, blocks=blocks)›"""
+    return ‹{**params, "blocks": blocks} ¦ params | {"blocks": blocks}
+     ¦ dict(params, blocks=blocks)›"""
     ],
     "symmetrise": [
         """

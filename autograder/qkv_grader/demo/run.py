@@ -49,6 +49,7 @@ def run_demo(directory: Path, students: int) -> None:
         "  autograded/    each notebook, with its marks and diagnoses\n"
         "  course.yaml    change the late policy, then run `qkv grade`\n"
         "  qkv feedback   writes a page for each student\n"
+        "  qkv similar    lists many, since the class has few answers to draw from\n"
         "  qkv export     writes the grades as CSV\n"
         f"Open the class report in a browser: {report}"
     )

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from qkv.checking.drawing import ID_NAME
 from qkv.checking.typed_numbers import written
-from qkv_grader.course import Assignment, Course, Question
+from qkv_grader.course import Assignment, Course, Exercise, Question
 from qkv_grader.course.catalogue import CataloguedAnswer, read_catalogue
-from qkv_grader.course.source import grade_id, nbgrader_of, text_of
+from qkv_grader.course.source import grade_id, nbgrader_of, text_of, without_magics
 from qkv_grader.gradebook import layout
 from qkv_grader.submission.cells.release import released_text
 
@@ -36,9 +36,7 @@ def synthetic_class(
 ) -> Iterator[Work]:
     """No two files are alike, and a student's file does not depend on the size of the class."""
     assignment = course.assignment(assignment_id)
-    right = {
-        exercise.name: [_without_markers(exercise.solution)] for exercise in assignment.exercises
-    }
+    right = {exercise.name: [_without_comments(exercise)] for exercise in assignment.exercises}
     wrong: dict[str, list[tuple[str, str]]] = {}
     for entry in read_catalogue(course, assignment.id):
         source = with_own_helpers(entry)
@@ -107,6 +105,11 @@ def _answers_to(question: Question, student: str) -> list[str]:
         others = [n for n in range(1, len(question.options) + 1) if [n] != question.key]
         typed = [question.typed_key, *(str([n] if question.several else n) for n in others)]
     return [f"{question.id} = {text}" for text in typed]
+
+
+def _without_comments(exercise: Exercise) -> str:
+    """With them, `qkv similar` would list nearly everyone."""
+    return ast.unparse(ast.parse(without_magics(exercise.solution))) + "\n"
 
 
 def _without_markers(solution: str) -> str:

@@ -53,6 +53,10 @@ class Flow:
         # For a variable as a loop finds it, what one turn of the loop makes of it.
         self.next_turn: dict[Value, Value] = {}
 
+    @property
+    def globals_used(self) -> list[str]:
+        return list(self._globals)
+
     def global_value(self, name: str) -> Value:
         if name in self._opaque or name not in self._definitions:
             is_known = name in self._opaque or hasattr(builtins, name)
@@ -81,7 +85,9 @@ class Flow:
             case ast.AnnAssign(target, _, ast.expr() as assigned):
                 self._assign(target, self._value(assigned, scope), scope)
             case ast.AugAssign(target, operator, operand):
-                self._assign(target, self._value(ast.BinOp(target, operator, operand), scope), scope)
+                self._assign(
+                    target, self._value(ast.BinOp(target, operator, operand), scope), scope
+                )
             case ast.Return(result):
                 self._effect("return", scope, self._value(result or ast.Constant(None), scope))
                 scope[_ENDED] = scope[_EFFECTS]

@@ -3,7 +3,7 @@
 import ast
 import functools
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from qkv.names import Names
 from qkv_grader.similar.flow import Flow, TooLarge, Value
@@ -22,6 +22,8 @@ class Form:
     digest: bytes
     # One that is repeated, as for each of Q, K and V, counts once.
     steps: frozenset[Step]
+    # The global names that it uses, its own included.
+    names: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def size(self) -> int:
@@ -53,7 +55,8 @@ def form_of(name: str, definitions: Mapping[str, ast.stmt], others: Collection[s
             if value in flow.next_turn:
                 waiting.append(flow.next_turn[value])
                 turns.append(flow.next_turn[value].digest)
-    return Form(b"".join([result.digest, *sorted(turns)]), _steps(reached))
+    digest = b"".join([result.digest, *sorted(turns)])
+    return Form(digest, _steps(reached), tuple(flow.globals_used))
 
 
 def steps_in(code: str, definitions: Mapping[str, ast.stmt]) -> frozenset[Step]:

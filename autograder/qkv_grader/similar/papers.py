@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from qkv.names import DEFINITIONS
 from qkv.results import Item
 from qkv_grader.course import Assignment, Course
 from qkv_grader.course.source import Cell, grade_id, is_support, nbgrader_of, text_of
@@ -18,7 +19,7 @@ from qkv_grader.submission import find_submission, read_submission
 
 @dataclass(frozen=True)
 class Answer:
-    # Of its cell.
+    # Its cell, below any other cells of the student's that hold its helpers.
     text: str
     form: Form | None
     is_wrong: bool = False
@@ -70,16 +71,21 @@ def answers_in(
     names = [exercise.name for exercise in assignment.exercises]
     texts = {grade_id(cell): text_of(cell) for cell in cells if grade_id(cell) in names}
     around: dict[str, ast.stmt] = {}
+    homes: dict[str, str] = {}
     for cell in cells:
         is_own = not nbgrader_of(cell) or grade_id(cell) in names
         if cell["cell_type"] == "code" and (is_own or is_support(cell)):
-            around |= definitions_in(text_of(cell))
+            around |= (defined := definitions_in(text_of(cell)))
+            helpers = (name for name, node in defined.items() if isinstance(node, DEFINITIONS))
+            homes |= dict.fromkeys(helpers if is_own else (), text_of(cell))
     answers = {}
     for name, text in texts.items():
         form, item = form_of(name, around | definitions_in(text), names), items.get(name)
         if item and item.status == "unattempted":
             form = None
         is_wrong = item is not None and item.status != "passed"
+        elsewhere = [one for one in form.names if one not in definitions_in(text)] if form else []
+        text = "\n\n".join([*dict.fromkeys(homes[one] for one in elsewhere if one in homes), text])
         answers[name] = Answer(text, form, is_wrong, bool(item and item.mistakes))
     return answers
 

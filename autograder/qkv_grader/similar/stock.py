@@ -10,7 +10,7 @@ from qkv.language import LANGUAGES
 from qkv_grader.course import Assignment
 from qkv_grader.course.comments import comments_in
 from qkv_grader.course.editions import editions_of
-from qkv_grader.course.source import grade_id, text_of
+from qkv_grader.course.source import grade_id
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.similar.forms import Form, Step, definitions_in, operation_of, steps_in
 from qkv_grader.similar.papers import answers_in
