@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from qkv_grader.course import Course
-from qkv_grader.gradebook.records import read_students
+from qkv_grader.gradebook.members import student_names
 from qkv_grader.similar.findings import Comparison
 from qkv_grader.similar.wording import CAUTION, TITLES, remarks, what_matches
 from qkv_grader.terminal import labelled, printable, tell
@@ -22,7 +22,7 @@ def print_json(comparisons: Sequence[Comparison]) -> None:
 
 
 def print_list(course: Course, comparisons: Sequence[Comparison]) -> None:
-    names = {student: person.name for student, person in read_students(course).items()}
+    names = student_names(course)
     for comparison in comparisons:
         count = sum(len(paper.students) for paper in comparison.pile.papers)
         listed = len({student for one in comparison.findings for student in one.students})

@@ -54,8 +54,9 @@ class Stock:
         quoted = {"".join(found) for text in prose for found in _CODE_IN_TEXT.findall(text)}
         for code in stubs | quoted:
             self._given |= steps_in(code, definitions_in(source.setup))
-        self._open = {one.name for one in source.exercises if _has_many_statements(one.solution)}
-        forms = (one.form for listed in self.solutions.values() for one in listed if one.form)
+        solutions = [(name, one) for name, listed in self.solutions.items() for one in listed]
+        self._open = {name for name, one in solutions if _has_many_statements(one.text)}
+        forms = (one.form for _, one in solutions if one.form)
         self._operations = set(map(operation_of, self._given.union(*(one.steps for one in forms))))
         self._operations |= {word for code in quoted for word in re.findall(r"\w+", code)}
 
