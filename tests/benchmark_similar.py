@@ -11,13 +11,17 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from qkv_grader.course import Course
+from qkv_grader.course import Course, stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.demo.synthetic import student_id, with_own_helpers
 from qkv_grader.learner.solution import REGION_MARKER
+from qkv_grader.similar.findings import compare_pile
+from qkv_grader.similar.papers import Pile
+from qkv_grader.similar.stock import Stock
 from support.courses import make_course, run, submit
-from support.disguises import DISGUISES, renamed
+from support.disguises import DISGUISES, disguised, renamed
 from support.notebooks import blank
+from support.papers import paper
 from support.styles import honest_answers
 
 # Each lesson's class size, and the answer that a partial copy takes.
@@ -69,6 +73,25 @@ def tally(findings, planted):
     return [found[kind] for kind in PLANTED], len(honest)
 
 
+def without_grading(course, assignment_id):
+    """Each catalogued right answer as a pair among 125, and honest classes of 10."""
+    lesson, rng = course.assignment(assignment_id), random.Random("small classes")
+    work = [honest_answers(lesson, rng) for _ in range(200)]
+    honest = [paper(lesson, student_id(n), answers) for n, answers in enumerate(work, 1)]
+    stock, pairs, found = Stock(lesson), Counter(), Counter()
+    for one in (one for one in read_catalogue(course, assignment_id) if not one.mistake):
+        code = with_own_helpers(one)
+        first = paper(lesson, "first", work[-1] | {one.exercise: code})
+        second = paper(lesson, "second", work[-2] | {one.exercise: disguised(code, rng)})
+        findings = compare_pile(lesson, Pile([first, second, *honest[:123]])).findings
+        is_long = stock.is_long(one.exercise, first.answers[one.exercise].form)
+        pairs[is_long] += 1
+        found[is_long] += any({"first", "second"} <= {*each.students} for each in findings)
+    small = (compare_pile(lesson, Pile(honest[n : n + 10])) for n in range(0, 200, 10))
+    listed = {who for one in small for finding in one.findings for who in finding.students}
+    return *(f"{found[long]} of {pairs[long]}" for long in (True, False)), f"{len(listed)} of 200"
+
+
 def cpu_seconds():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -93,6 +116,9 @@ def main(folder):
             found, honest = tally(findings, here)
             row = assignment_id, size, size // 25, *found, f"{honest} of {size * 19 // 25}"
             print(*row, f"{seconds:.1f}", sep=" | ", flush=True)
+    print("\nLesson | Long pairs listed | Short pairs listed | Honest listed, in classes of 10")
+    for assignment_id in LESSONS:
+        print(assignment_id, *without_grading(stock_course(), assignment_id), sep=" | ")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The stock lessons, with answers that need no grading."""
 
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -10,10 +9,11 @@ from qkv_grader.course.editions import remember
 from qkv_grader.course.translation import translate_assignment
 from qkv_grader.report import side_by_side
 from qkv_grader.similar import findings, shared
-from qkv_grader.similar.papers import Paper, Pile, answers_in
+from qkv_grader.similar.papers import Paper, Pile
 from qkv_grader.similar.wording import remarks
 from support.disguises import disguised
-from support.notebooks import edited, source_cell, to_bytes, write_course
+from support.notebooks import edited, to_bytes, write_course
+from support.papers import paper
 from support.styles import honest_answers
 
 COURSE = stock_course()
@@ -34,13 +34,6 @@ SLIPS = {
     "scaled_scores": "def scaled_scores(Q, K):\n    return Q @ K.T / np.sqrt(Q.shape[1])",
     "row_entropy": "def row_entropy(w):\n    return -np.sum(w * np.log(w + 1e-9), axis=-1)",
 }
-
-
-def paper(lesson, student, answers, **state):
-    cells = [source_cell("setup", lesson.setup, "locked")]
-    cells += [source_cell(name, code, "answer") for name, code in answers.items()]
-    read = answers_in(cells, lesson, {})
-    return Paper([student], {name: replace(one, **state) for name, one in read.items()})
 
 
 def listed(lesson, papers):

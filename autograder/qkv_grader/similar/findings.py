@@ -30,6 +30,8 @@ class Finding:
     # The exercises whose answers have that solution's comments.
     quoted: list[str] = field(default_factory=list)
     typed_id: str = ""
+    # How many exercises have the same code, short answers included.
+    matching: int = 0
 
     @property
     def students(self) -> list[str]:
@@ -62,7 +64,10 @@ def compare_pile(assignment: Assignment, pile: Pile) -> Comparison:
     sharing = Sharing(pile.papers, stock, census)
     groups = sharing.groups()
     findings = [
-        *(Finding(assignment.id, "shared-answer", one.papers, one.items) for one in groups),
+        *(
+            Finding(assignment.id, "shared-answer", one.papers, one.items, matching=one.matching)
+            for one in groups
+        ),
         *_shared_ids(assignment, pile.papers, stock),
         *_like_the_stock(assignment, pile.papers, stock, census),
     ]
@@ -98,6 +103,5 @@ def _like_the_stock(
         drawn = {name: one for name, one in paper.typed_ids.items() if one in stock.example_ids}
         if items := [*solutions, *drawn]:
             typed = next(iter(drawn.values()), "")
-            yield Finding(
-                assignment.id, "stock-solution", [paper], items, solutions, list(quoted), typed
-            )
+            evidence = solutions, list(quoted), typed, len(bits)
+            yield Finding(assignment.id, "stock-solution", [paper], items, *evidence)

@@ -29,6 +29,7 @@ class Group:
     # The long or wrong answers that all of them share.
     items: list[str]
     bits: float
+    matching: int
 
 
 class Sharing:
@@ -98,7 +99,7 @@ class Sharing:
         has_long = any(self._stock.is_long(name, form) for name, form in weighty.items())
         total = sum(bits[name] for name in (bits if has_long else weighty))
         total -= bits_of_choice(len(bits), len(papers[0].answers))
-        return Group(list(papers), notable, total) if total >= self._needed else None
+        return Group(list(papers), notable, total, len(bits)) if total >= self._needed else None
 
     def _share_a_comment(self, papers: Sequence[Paper], name: str) -> bool:
         texts = {paper.answers[name].text for paper in papers}

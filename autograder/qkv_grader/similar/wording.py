@@ -17,18 +17,24 @@ LONGEST_ID = 60
 
 
 def what_matches(finding: Finding) -> str:
+    return " ".join(_sentences(finding))
+
+
+def _sentences(finding: Finding) -> Iterator[str]:
     typed = finding.typed_id[:LONGEST_ID]
     if finding.kind == "shared-answer":
-        return f"The same code, but for names and layout, in {', '.join(finding.items)}."
+        yield f"The same code, but for names and layout, in {', '.join(finding.items)}."
+    if finding.quoted:
+        yield f"Its comments, word for word, in {', '.join(finding.quoted)}."
+    if unquoted := [name for name in finding.solutions if name not in finding.quoted]:
+        yield f"Its code, but for names and layout, in {', '.join(unquoted)}."
+    if finding.matching:
+        exercises = len(finding.papers[0].answers)
+        yield f"Exercises that match, short ones included: {finding.matching} of {exercises}."
     if finding.kind == "shared-id":
-        return f"Each has the id “{typed}”, and so the same numbers to work with."
-    unquoted = [name for name in finding.solutions if name not in finding.quoted]
-    parts = [
-        finding.quoted and f"Its comments, word for word, in {', '.join(finding.quoted)}.",
-        unquoted and f"Its code, but for names and layout, in {', '.join(unquoted)}.",
-        typed and f"The typed id is the source notebook's own, “{typed}”.",
-    ]
-    return " ".join(part for part in parts if isinstance(part, str) and part)
+        yield f"Each has the id “{typed}”, and so the same numbers to work with."
+    elif typed:
+        yield f"The typed id is the source notebook's own, “{typed}”."
 
 
 def remarks(comparison: Comparison) -> Iterator[str]:
