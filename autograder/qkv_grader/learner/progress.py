@@ -85,7 +85,8 @@ def _is_untouched(course: Course, workspace: Workspace, assignment_id: str, cont
     if course.assignment(assignment_id).own_tests:
         return False
     if workspace.is_as_handed_out(assignment_id, content):
-        return True
+        # One from before the lesson grew keeps its own maximum, which grading finds.
+        return not workspace.lacking(course, assignment_id)
     try:
         return _cells(json.loads(content)) == _cells(release_notebook(course, assignment_id))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
