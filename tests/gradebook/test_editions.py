@@ -291,8 +291,9 @@ def test_a_lesson_finished_under_0_1_0_stays_finished(tmp_path, monkeypatch, lan
     course = add_cells(
         rotate_options(course, source.questions[0].id, name), question("coal", 4), name
     )
+    course = set_points(course, "test_quiz", len(source.questions) + 1, name)
     marks, work = read(course, finished, name)
-    assert (marks, work.repairs) == ({one.id: 1 for one in source.questions}, [])
+    assert (marks, work.repairs) == ({one.id: 1 for one in source.questions if one.key}, [])
 
 
 def test_the_check_in_a_learners_notebook_goes_by_its_own_options(course, monkeypatch):

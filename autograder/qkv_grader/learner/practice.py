@@ -28,7 +28,7 @@ def fresh(numeric: Numeric) -> Instance:
 
 def ask_numbers(question: Question, numeric: Numeric, heading: Text) -> bool:
     """Whether the last answer was right. The learner may go on with other numbers."""
-    console().print(Group(heading, Prose(to_text(question.text))))
+    console().print(Group(heading, Prose(with_names_quoted(question))))
     while True:
         instance = fresh(numeric)
         say("\n" + "\n".join(listed(instance.given)), "bold", indent=2)
@@ -43,6 +43,14 @@ def ask_numbers(question: Question, numeric: Numeric, heading: Text) -> bool:
         say("\n" + tr("Enter to go on, n for other numbers, q to quit"), "dim")
         if read_line() not in AGAIN:
             return is_right
+
+
+def with_names_quoted(question: Question) -> str:
+    """For a terminal, where a drawn name such as `first` would pass for a word."""
+    marked = question.text
+    for name in question.numeric.instance().given if question.numeric else ():
+        marked = marked.replace(f"`{name}`", f"`` `{name}` ``")
+    return to_text(marked)
 
 
 def verdict(is_right: bool, reasons: list[str]) -> Padding:

@@ -11,6 +11,7 @@ from qkv_grader.course import Assignment, Course, Exercise, Question
 from qkv_grader.course.source import comment_prose
 from qkv_grader.course.translation import REASONING, translate
 from qkv_grader.errors import UserError
+from qkv_grader.learner.practice import with_names_quoted
 from qkv_grader.learner.questions import questions_of
 from qkv_grader.learner.terminal import JAPANESE, console, say
 from qkv_grader.markup import to_text
@@ -67,7 +68,7 @@ def _show_code(exercise: Exercise, assignment: Assignment) -> None:
 
 
 def _show_key(question: Question, example_id: str) -> None:
-    say(to_text(question.text) + "\n")
+    say(with_names_quoted(question) + "\n")
     for number, option in enumerate(question.options, 1):
         mark, style = ("✓", "green") if number in question.key else (" ", "")
         say(f"{mark} {number}. {to_text(option)}", style)
