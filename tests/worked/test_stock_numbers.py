@@ -1,5 +1,7 @@
 """The stock lessons' worked questions, over a class of 200 ids."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from worked import keys_01, keys_02_07, keys_08_12
@@ -39,13 +41,14 @@ def test_each_key_agrees_with_an_independent_calculation(lesson):
 
 
 def test_each_wrong_value_fails_and_gets_its_own_diagnosis(lesson):
-    for student in CLASS:
-        for question in worked(lesson):
+    for question in worked(lesson):
+        alone = replace(lesson, questions=[question])
+        for student in CLASS:
             one = question.numeric.instance(student)
             assert len(one.wrong) >= 2
             for number, values in enumerate([one.key, *one.wrong]):
                 answers = {"student_id": student, question.id: one.rounded(values)}
-                (item,) = (i for i in mark_quiz(lesson, answers, True) if i.id == question.id)
+                (item,) = mark_quiz(alone, answers, explain=True)
                 assert item.score == (0 if number else question.points)
                 assert item.message == question.explanations[number]
 

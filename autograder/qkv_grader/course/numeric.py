@@ -1,10 +1,12 @@
 """A question that is answered with a number, or a row of them. Each student may have their own."""
 
 import ast
+import functools
 import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 from qkv.checking.drawing import draw, listed, read_id
@@ -90,10 +92,10 @@ class Numeric:
         scope = {"math": math, "np": np, "softmax": softmax}
         formula, values = self.drawing, []
         try:
-            given = eval(formula, {**scope, DRAWING_CALL: drawn}) if self.is_drawn else {}
+            given = eval(_compiled(formula), {**scope, DRAWING_CALL: drawn}) if self.is_drawn else {}
             scope |= {name: np.array(v) if isinstance(v, list) else v for name, v in given.items()}
             for formula in self.formulas:
-                values.append(np.ravel(eval(formula, scope)).astype(float).tolist())
+                values.append(np.ravel(eval(_compiled(formula), scope)).astype(float).tolist())
                 if not np.isfinite(values[-1]).all():
                     raise ArithmeticError("its value is not finite")
         except Exception as error:
@@ -161,6 +163,11 @@ def read_numeric(name: str, cell: str, others: Iterable[str]) -> tuple[Numeric, 
     formulas[0] = formulas[0] or written(example)
     numeric = Numeric(name, written(example), tuple(formulas), _tolerance(name, cell), drawing)
     return numeric, [explanation for _, explanation in remarks]
+
+
+@functools.lru_cache(maxsize=1024)
+def _compiled(formula: str) -> CodeType:
+    return compile(formula, "<formula>", "eval")
 
 
 def _is_row(text: str) -> bool:
