@@ -92,7 +92,9 @@ class Numeric:
         scope = {"math": math, "np": np, "softmax": softmax}
         formula, values = self.drawing, []
         try:
-            given = eval(_compiled(formula), {**scope, DRAWING_CALL: drawn}) if self.is_drawn else {}
+            given = (
+                eval(_compiled(formula), {**scope, DRAWING_CALL: drawn}) if self.is_drawn else {}
+            )
             scope |= {name: np.array(v) if isinstance(v, list) else v for name, v in given.items()}
             for formula in self.formulas:
                 values.append(np.ravel(eval(_compiled(formula), scope)).astype(float).tolist())
