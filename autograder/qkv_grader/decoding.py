@@ -5,6 +5,8 @@ import re
 import zipfile
 from dataclasses import dataclass
 
+import chardet
+
 # Each further code page makes the detector less sure of the others. The first is for bytes that
 # fit none.
 ENCODINGS = (
@@ -18,7 +20,6 @@ _ASCII_RUN = re.compile(rb"[\t-~]{6,}+(?:[\0-\x08]++(?:[\t-~]{6,}+|\Z))*+")
 # An accent in a Latin word passes for a Cyrillic letter unless the words around it are there too.
 _ACCENT = re.compile(rb"[A-Za-z][\xc0-\xff][\0-~]")
 _AROUND_ACCENT = 64
-_CONTROLS = bytes({*range(32), 127} - set(b"\t\n\r"))
 _CONTROLS_AS_SPACES = bytes(max(byte, 32) for byte in range(256))
 
 
@@ -34,7 +35,17 @@ class Decoded:
 
 def decode(content: bytes, encoding: str = "", among: tuple[str, ...] = ENCODINGS) -> Decoded:
     """`encoding` is the user's word, which only a byte-order mark overrules."""
-    found = "utf-8" if among[0] == "utf-8" and _is_plain_utf8(content) else _detect(content, among)
+    # The detector weighs only the first 16 KB, where code and images would drown the few
+    # characters that tell encodings apart.
+    sample = _ASCII_RUN.sub(_ends_of, content)
+    found = chardet.detect(
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=("ascii", *among),
+        no_match_encoding=among[0],
+        compat_names=False,
+        prefer_superset=False,
+    )["encoding"]
     name = codecs.lookup(found if found in _WITH_MARK else encoding or found or among[0]).name
     # Python's codecs for a mark swallow it, and may not write the same one back.
     if name in ("utf-16", "utf-32"):
@@ -56,28 +67,6 @@ def file_name(raw: bytes) -> str:
 def member_name(member: zipfile.ZipInfo) -> str:
     name = member.orig_filename
     return name if member.flag_bits & _UTF8_NAME else file_name(name.encode("cp437"))
-
-
-def _is_plain_utf8(content: bytes) -> bool:
-    """Nearly every file is, and loading the detector takes a sixth of a second."""
-    is_text = content.translate(None, _CONTROLS) == content
-    return is_text and content.decode("utf-8-sig", "ignore").encode() == content
-
-
-def _detect(content: bytes, among: tuple[str, ...]) -> str | None:
-    import chardet
-
-    # The detector weighs only the first 16 KB, where code and images would drown the few
-    # characters that tell encodings apart.
-    sample = _ASCII_RUN.sub(_ends_of, content)
-    return chardet.detect(
-        sample,
-        max_bytes=len(sample) + 1,
-        include_encodings=("ascii", *among),
-        no_match_encoding=among[0],
-        compat_names=False,
-        prefer_superset=False,
-    )["encoding"]
 
 
 def _ends_of(run: re.Match[bytes]) -> bytes:
