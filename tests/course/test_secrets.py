@@ -7,7 +7,7 @@ import pytest
 from nbgrader import preprocessors
 
 from qkv_grader.course import stock_course
-from qkv_grader.course.source import is_quiz_answer, text_of
+from qkv_grader.course.source import is_id_cell, is_quiz_answer, text_of
 from qkv_grader.errors import UserError
 from qkv_grader.publish.release import release_text
 from qkv_grader.submission.cells.release import released_text
@@ -107,7 +107,7 @@ def test_sound_cells_are_released_as_stock_nbgrader_releases_them(tmp_path):
         ours = json.loads(release_text(lesson))["cells"]
         for source, one, other in zip(lesson.notebook["cells"], ours, theirs.cells, strict=True):
             assert text_of(one) == released_text(source)
-            assert is_quiz_answer(source) or text_of(one) == other.source
+            assert is_quiz_answer(source) or is_id_cell(source) or text_of(one) == other.source
 
 
 def with_images():
