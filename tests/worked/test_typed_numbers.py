@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
-from qkv.checking.drawing import SHOWN_FOR
 from qkv.checking.full_width import plain_answers
+from qkv.checking.saved_notebook import inspect_file
 from qkv.checking.typed_numbers import read_numbers, written
 from qkv_grader.course import Course
 from qkv_grader.course.source import text_of
@@ -18,11 +18,12 @@ from qkv_grader.feedback.page import feedback_html, feedback_notebook
 from qkv_grader.flags import Flag
 from qkv_grader.nbgrader.grading import grade_class
 from qkv_grader.publish.build import build_course
+from qkv_grader.publish.examples import stored
 from qkv_grader.submission import read_submission
 from qkv_grader.verify.files import quiz_flaws
 from support import notebooks as nb
 from support.courses import copy_course, edit_source, submit
-from support.homework import HW, handed_in, records, reword, set_policy
+from support.homework import HW, handed_in, kinds, records, reword, set_policy
 from support.worked import make_quiz
 
 
@@ -141,20 +142,41 @@ def test_a_classmates_number_earns_nothing_and_a_known_slip_is_named(released):
     assert items["q_third"].message == "That is not the right answer."
 
 
-def test_a_mark_that_may_be_lost_unfairly_is_flagged(released):
-    nameless = work_of(released, "student-001", student_id='student_id = ""')
-    items, submission = marks(released, nameless)
-    assert "drawn from your id" in items["q_area"].message
-    assert (items["q_area"].score, flags(submission)) == (0, ["id-missing"])
+def test_a_mark_that_may_be_unfair_is_listed_until_it_is_settled(course):
+    class_work = {
+        "nameless": work_of(course, "a", student_id='student_id = ""'),
+        "computed": work_of(course, "computed", q_third="x = 3\nq_third = 1 / x"),
+        "borrowed": work_of(course, "Nameless"),
+    }
+    for student, work in class_work.items():
+        submit(course, student, HW, work)
+    grade_class(course, jobs=1)
+    assert {name: (one.score, kinds(one)) for name, one in records(course).items()} == {
+        "nameless": (5, ["id-missing"]),
+        "computed": (5, ["number-unread"]),
+        "borrowed": (6, ["id-of-another"]),
+    }
+    course = set_policy(course, full_marks=["q_third"], drop=["q_area"])
+    assert [(one.score, kinds(one)) for one in records(course).values()] == [(5, [])] * 3
 
-    retyped = work_of(released, "student-001", student_id='student_id = "student-1"')
-    assert flags(marks(released, retyped)[1]) == []
-    shown = {"output_type": "display_data", "data": {}, "metadata": {SHOWN_FOR: "student-001"}}
-    retyped["cells"][nb.position(retyped, "demo_area")]["outputs"] = [shown]
-    assert flags(marks(released, retyped)[1]) == ["id-changed"]
 
-    computed = handed_in(released, q_third="x = 3\nq_third = 1 / x")
-    assert flags(marks(released, computed)[1]) == ["number-unread"]
+def test_an_id_that_was_changed_after_answering_is_noticed(released, tmp_path, monkeypatch):
+    work = work_of(released, "山田", student_id='student_id = "yamada"')
+    assert flags(marks(released, work)[1]) == []
+    shown = []
+    monkeypatch.setattr("IPython.get_ipython", object)
+    monkeypatch.setattr("IPython.display.display", lambda bundle, raw: shown.append(bundle))
+    exec(nb.source_of(work, "demo_area"), {"student_id": "山田"})
+    output = {"output_type": "display_data", "data": shown[0], "metadata": {}}
+    work["cells"][nb.position(work, "demo_area")]["outputs"] = [output]
+    assert flags(marks(released, work)[1]) == ["id-changed"]
+
+    kit = {HW: stored(released, HW)}
+    for module in ("examples", "saved_notebook"):
+        monkeypatch.setattr(f"qkv.checking.{module}.frozen_assignments", lambda: kit)
+    (tmp_path / "work.ipynb").write_bytes(nb.to_bytes(work))
+    (told,), _ = inspect_file(HW, tmp_path / "work.ipynb", {})
+    assert "shows numbers for `山田`" in told.message
 
 
 def test_editing_the_cell_that_draws_changes_no_key(released):

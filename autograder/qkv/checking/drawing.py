@@ -8,14 +8,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import unquote
 
 from qkv.language import tr
 
 ID_NAME = "student_id"
-# In the metadata of the output that shows a student's numbers.
-SHOWN_FOR = "qkv_drawn_for"
 
+_SHOWN_FOR = "qkv_drawn_for_"
 _MAX_TRIES = 1000
 
 
@@ -25,9 +23,15 @@ def read_id(value: Any) -> str:
     return re.sub(r"[\s\"'“”‘’「」【】\[\]]", "", text).casefold()
 
 
+def mark_of(student_id: str) -> str:
+    """For the HTML that shows their numbers. No editor's way of saving changes such a word."""
+    return _SHOWN_FOR + student_id.encode(errors="replace").hex()
+
+
 def ids_shown_in(saved: str) -> set[str]:
     """Those whose numbers stand in the outputs of a saved notebook."""
-    return set(map(unquote, re.findall(rf'"{SHOWN_FOR}": *"([!#-~]+)"', saved)))
+    marks = re.findall(rf"{_SHOWN_FOR}((?:[0-9a-f]{{2}})+)", saved)
+    return {bytes.fromhex(mark).decode(errors="replace") for mark in marks}
 
 
 def how_to_give_id() -> str:

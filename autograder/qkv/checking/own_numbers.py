@@ -2,9 +2,8 @@
 
 import sys
 from typing import Any
-from urllib.parse import quote
 
-from qkv.checking.drawing import ID_NAME, SHOWN_FOR, draw, how_to_give_id, listed, read_id
+from qkv.checking.drawing import ID_NAME, draw, how_to_give_id, listed, mark_of, read_id
 from qkv.checking.live_answers import as_typed
 from qkv.display.report import message_html
 from qkv.language import tr
@@ -24,6 +23,6 @@ def own_numbers(question: str, /, **choices: Any) -> None:
     if not (ipython and ipython.get_ipython()):
         print(text)
         return
-    html = f'<div class="qkv-report tex2jax_ignore mathjax_ignore">{message_html(text)}</div>'
-    metadata = {SHOWN_FOR: quote(student_id, errors="replace")} if student_id else {}
-    ipython.display.display({"text/plain": text, "text/html": html}, metadata=metadata, raw=True)
+    classes = f"qkv-report tex2jax_ignore mathjax_ignore {mark_of(student_id)}"
+    html = f'<div class="{classes}">{message_html(text)}</div>'
+    ipython.display.display({"text/plain": text, "text/html": html}, raw=True)

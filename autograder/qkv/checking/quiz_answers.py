@@ -36,7 +36,7 @@ class Form:
     def advice(self, question_id: str) -> str:
         if self.options:
             return how_to_answer(question_id, self.options)
-        one = tr("Type one number, as in `{name} = 0.25`.")
+        one = tr("Type one number, as in `{name} = 0.25`: with a decimal point, and no unit or %.")
         row = tr("Type the numbers in brackets, as in `{name} = (2, 3)`.")
         limits = tr(
             "Arithmetic such as `3 * 2**10` is fine. Your variables and functions are not: grading "

@@ -30,8 +30,7 @@ class SavedNotebook:
         cells = [c for c in json.loads(file.read_bytes())["cells"] if c["cell_type"] == "code"]
         self._texts = ["".join(cell["source"]) for cell in cells]
         self.code = Code(self._texts)
-        outputs = (output for cell in cells for output in cell.get("outputs", []))
-        self.ids_shown = ids_shown_in(json.dumps([output.get("metadata") for output in outputs]))
+        self.ids_shown = ids_shown_in(json.dumps([cell.get("outputs") for cell in cells]))
         self._marks = [cell.get("metadata", {}).get("nbgrader", {}) for cell in cells]
         self.locked = {cell for cell, mark in enumerate(self._marks) if mark.get("locked")}
 

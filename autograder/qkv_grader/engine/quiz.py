@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from qkv.checking.drawing import ID_NAME, how_to_give_id, read_id
+from qkv.checking.drawing import ID_NAME, read_id
 from qkv.checking.live_answers import with_typed_numbers
 from qkv.checking.quiz_answers import read_answer
 from qkv.language import current_language, tr
@@ -74,7 +74,8 @@ def _mark_number(
     if not typed:
         return item
     if numeric.is_drawn and not student_id:
-        return replace(item, status="error", message=how_to_give_id(), typed=typed)
+        message = tr("The cell `student_id` has no id, so there are no numbers to mark this by.")
+        return replace(item, status="error", message=message, typed=typed)
     instance = numeric.instance(student_id)
     is_right = instance.which(typed) == 0
     # What is wrong with one student's numbers gives nobody a key.

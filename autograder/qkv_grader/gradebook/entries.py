@@ -39,6 +39,7 @@ class Ruling:
     given: list[str] = field(default_factory=list)
     # For each item whose marks rose, the key of course.yaml that raised them.
     raised: dict[str, str] = field(default_factory=dict)
+    dropped: list[str] = field(default_factory=list)
 
 
 @dataclass

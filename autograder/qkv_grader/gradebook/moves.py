@@ -7,6 +7,8 @@ from qkv_grader.gradebook.entries import Entries, Ruling
 from qkv_grader.gradebook.marks import Mark
 from qkv_grader.gradebook.records import Record
 
+LATENESS = "their due date, the late policy or the time of submission changed"
+
 
 @dataclass(frozen=True)
 class Regrade:
@@ -38,6 +40,8 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
     excused = posted.ruling.excused, record.excused
     if not record.result or not (regrade or posted.work) or all(excused):
         return None
+    if posted.ruling.past_cutoff and record.past_cutoff:
+        return None
     was = {name: row.auto_score for name, row in posted.grades.items()}
     now = {name: mark.auto_score for name, mark in record.marks.items()}
     items = _differing(was, now) if posted.work else {}
@@ -55,6 +59,14 @@ def moved_marks(record: Record, posted: Entries, regrade: Regrade | None) -> Mov
         causes = ["you excused them" if record.excused else "they are no longer excused"]
     elif items or (posted.work and posted.penalty != record.penalty):
         causes = _rulings_changed(posted.ruling, record.ruling, bool(regrade), given.keys() & items)
+        # A penalty also follows the maximum, and a score that it takes all of.
+        is_own_move = posted.ruling.dropped == record.ruling.dropped and record.score
+        if (
+            posted.penalty != record.penalty
+            and is_own_move
+            and not (regrade or posted.ruling.past_cutoff)
+        ):
+            causes.append(LATENESS)
     else:
         return None
     if regrade or further:
@@ -81,6 +93,7 @@ def _rulings_changed(was: Ruling, now: Ruling, is_regraded: bool, given: set[str
     changed = set() if is_regraded else was.raised.items() ^ now.raised.items()
     keys = {f"`accept` for {name}" if key == "accept" else f"`{key}`" for name, key in changed}
     keys |= {"`full_marks`"} if given else set()
+    keys |= {"`drop`"} if was.dropped != now.dropped else set()
     return causes + [f"you changed {' and '.join(sorted(keys))}"] * bool(keys)
 
 

@@ -27,6 +27,7 @@ from qkv_grader.gradebook.notices import Notice
 from qkv_grader.gradebook.policy import Policy, cell_points
 from qkv_grader.gradebook.stored import Stored, notebook_in, work_digest
 from qkv_grader.gradebook.validity import Validity
+from qkv_grader.gradebook.worked import worked_notices
 from qkv_grader.results import Result
 from qkv_grader.submission import read_timestamp
 from qkv_grader.submission.editions.recognise import paper_for
@@ -92,7 +93,7 @@ class Record:
     @property
     def ruling(self) -> Ruling:
         given = [cell for cell, mark in self.marks.items() if mark.is_given]
-        return Ruling(self.excused, self.past_cutoff, given, self.raised)
+        return Ruling(self.excused, self.past_cutoff, given, self.raised, sorted(self.dropped))
 
 
 def class_records(course: Course, assignment_id: str) -> list[Record]:
@@ -199,6 +200,8 @@ class Reader:
             stored, paper, self.source, self.book, entries, further, record.dropped, given
         )
         found += self._quiz_notices(amended, marks.get(QUIZ_ID))
+        settled, people = [*record.dropped, *record.given], self.policy.naming.people
+        found += worked_notices(record.student, result, paper, settled, people)
         is_resubmitted = entries.resubmitted or entries.work not in (None, stored.work)
         if (
             record.past_cutoff

@@ -117,7 +117,7 @@ def _chapter(course: Course, assignment_id: str, term: Term) -> Chapter:
     questions = [analysis.question_figures(q, list(papers.values())) for q in assignment.questions]
     items = (item for paper in papers.values() for item in paper.values())
     known = known_mistakes(course, assignment_id) if any(map(needs_lookup, items)) else []
-    topics = [Topic(one.answered - one.right, question=one) for one in questions]
+    topics = [Topic(one.answered - one.right + one.unread, question=one) for one in questions]
     for exercise in exercises:
         name = exercise.name
         alone = {student: {name: paper[name]} for student, paper in papers.items() if name in paper}

@@ -22,7 +22,7 @@ from qkv_grader.submission.editions.recognise import STAMP, likeliest_papers, li
 from qkv_grader.submission.editions.updating import bring_up_to_date, doubts, right_answers
 from qkv_grader.submission.identify import refuse_unrelated
 from qkv_grader.submission.model import Submission
-from qkv_grader.submission.numbers import doubts_of_numbers
+from qkv_grader.submission.numbers import doubts_of_id
 
 
 def read_submission(
@@ -38,7 +38,7 @@ def read_submission(
         submission = _read_as(document, paper)
     submission.repairs.extend(doubts(paper, papers, lines, submission.answers))
     submission.repairs.extend(_doubt_of_encoding(content, paper.assignment, submission))
-    submission.repairs.extend(doubts_of_numbers(content, paper, submission.answers))
+    submission.repairs.extend(doubts_of_id(content, paper, submission.answers))
     return submission
 
 
