@@ -227,3 +227,13 @@ def test_an_unclear_number_is_refused(typed):
 def test_no_number_is_accepted_where_each_student_has_their_own():
     with pytest.raises(ValueError, match="their own numbers"):
         read_accepted(worked("2", drawing='own_numbers("q_n", n=[1, 2])'), ["3"])
+
+
+def test_each_cause_of_a_move_is_named(graded):
+    submit(graded, "late", HW, handed_in(graded), "2027-02-01 12:00:00 UTC")
+    course = set_policy(graded, due="2027-02-02", late={"penalty_per_day": "10%"})
+    qkv(course, "grade")
+    assert "because you changed `drop`." in qkv(set_policy(course, drop=["q_lawns"]), "grade")
+    said = qkv(set_policy(course, due="2027-01-31", full_marks=["essay"]), "grade")
+    (line,) = (line for line in said.splitlines() if "late penalty 0 ->" in line)
+    assert "you changed `full_marks`, and their due date" in line

@@ -12,6 +12,7 @@ from typing import Any
 
 from qkv.language import LANGUAGES
 from qkv_grader.course.digests import cell_digests, file_digest
+from qkv_grader.course.question import wording_of
 from qkv_grader.course.source import (
     Assignment,
     Cell,
@@ -21,7 +22,6 @@ from qkv_grader.course.source import (
     read_assignment,
     text_of,
     with_notebook,
-    wording_of,
 )
 from qkv_grader.course.translation import map_prose
 from qkv_grader.errors import UserError

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from qkv.checking.drawing import ID_NAME, read_id
-from qkv.checking.quiz_answers import FEWEST_OPTIONS, MOST_OPTIONS, Form, read_answer
 from qkv_grader.course.lesson import Lesson, stock_lesson
-from qkv_grader.course.numeric import REMARK, Numeric, read_numeric
+from qkv_grader.course.question import Flaw, Question, read_question
 from qkv_grader.course.supporting import SupportingFiles
 from qkv_grader.errors import UserError
 
@@ -33,44 +32,6 @@ class Exercise:
     name: str
     points: float
     solution: str
-
-
-@dataclass(frozen=True)
-class Question:
-    id: str
-    points: float
-    text: str
-    options: list[str]
-    key: list[int]
-    explanations: list[str]
-    # Where numbers are typed. It then has no options or key, and an explanation for each formula.
-    numeric: Numeric | None = None
-
-    @property
-    def several(self) -> bool:
-        return len(self.key) > 1
-
-    @property
-    def form(self) -> Form:
-        if self.numeric:
-            return Form(0, self.numeric.several, self.numeric.is_drawn, self.numeric.tolerance > 0)
-        return Form(len(self.options))
-
-    @property
-    def drawing(self) -> str:
-        """The call that draws each student's own numbers, if any."""
-        return self.numeric.drawing if self.numeric else ""
-
-    @property
-    def typed_key(self) -> str:
-        """As it stands after the `=` in the source."""
-        if self.numeric:
-            return self.numeric.example
-        return str(self.key if self.several else self.key[0])
-
-    @property
-    def ask_id(self) -> str:
-        return _ask_id(self.id)
 
 
 @dataclass(frozen=True)
@@ -201,14 +162,10 @@ def read_assignment(assignment_id: str, path: Path) -> Assignment:
     except FileNotFoundError:
         fix = f"Restore it, or remove {assignment_id} from `assignments` in course.yaml."
         raise UserError(f"{path} is missing. {fix}") from None
-    except _Flaw as flaw:
+    except Flaw as flaw:
         raise UserError(f"{path}: {flaw}") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise UserError(f"{path} is not a readable notebook: {error}") from None
-
-
-class _Flaw(ValueError):
-    pass
 
 
 def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -> Assignment:
@@ -219,7 +176,7 @@ def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -
     ]
     for name, count in Counter(map(grade_id, marked)).items():
         if count > 1:
-            raise _Flaw(f"{count} cells have the id {name!r}. Give each its own.")
+            raise Flaw(f"{count} cells have the id {name!r}. Give each its own.")
     cells = {grade_id(cell): cell for cell in marked}
     exercises, own_tests = [], {}
     for name, cell in cells.items():
@@ -227,7 +184,7 @@ def parse_assignment(assignment_id: str, path: Path, notebook: dict[str, Any]) -
         if is_our_test(cell) and name != QUIZ_ID:
             answer = name.removeprefix("test_")
             if answer == name or answer not in cells:
-                raise _Flaw(f"the cell {name} needs the id test_<name> and an answer cell <name>.")
+                raise Flaw(f"the cell {name} needs the id test_<name> and an answer cell <name>.")
             exercises.append(Exercise(answer, float(marks["points"]), text_of(cells[answer])))
         elif marks.get("grade") and not marks.get("solution") and not is_our_test(cell):
             own_tests[name] = float(marks["points"])
@@ -260,71 +217,15 @@ def is_id_cell(cell: Cell) -> bool:
 def _questions(cells: dict[str, Cell]) -> list[Question]:
     names = [name for name, cell in cells.items() if is_quiz_answer(cell)]
     if bool(names) != (QUIZ_ID in cells and is_our_test(cells[QUIZ_ID])):
-        raise _Flaw(f"a quiz needs both q_<slug> cells and the cell {QUIZ_ID} with its points.")
+        raise Flaw(f"a quiz needs both q_<slug> cells and the cell {QUIZ_ID} with its points.")
     points = float(nbgrader_of(cells[QUIZ_ID])["points"]) / len(names) if names else 0
-    questions = [_question(name, cells, points) for name in names]
+    texts = {name: text_of(cell) for name, cell in cells.items()}
+    demonstrations = [text for name, text in texts.items() if name.startswith(DEMO_PREFIX)]
+    questions = [read_question(name, texts, demonstrations, points) for name in names]
     drawn = [question.id for question in questions if question.drawing]
     if drawn and not is_id_cell(cells.get(ID_NAME, {})):
-        raise _Flaw(
+        raise Flaw(
             f"{drawn[0]} draws its numbers, so it needs an answer cell with the id {ID_NAME}, and "
             f'`{ID_NAME} = "example"` as its solution region.'
         )
     return questions
-
-
-def wording_of(asked: str) -> tuple[str, list[str]]:
-    """A question's text and its options, as far as they are numbered in order."""
-    text, *listed = re.split(r"(?m)^(\d)\. +", asked)
-    in_order = listed[::2] == [str(number + 1) for number in range(len(listed) // 2)]
-    return text.strip(), [option.strip() for option in listed[1::2]] if in_order else []
-
-
-def _ask_id(name: str) -> str:
-    return f"ask_{name.removeprefix('q_')}"
-
-
-def _question(name: str, cells: dict[str, Cell], points: float) -> Question:
-    ask_id = _ask_id(name)
-    if ask_id not in cells:
-        raise _Flaw(f"{name} needs its question in a read-only Markdown cell with the id {ask_id}.")
-    text, options = wording_of(text_of(cells[ask_id]))
-    answer, *explained = re.split(r"(?m)^# *(\d)[.:] +", text_of(cells[name]))
-    if REMARK.search(text_of(cells[name])) and not (options and explained):
-        return _numeric_question(name, cells, points)
-    count = len(options)
-    if not FEWEST_OPTIONS <= count <= MOST_OPTIONS:
-        raise _Flaw(
-            f"{ask_id} needs two to six options, on lines that start with `1. `, `2. ` and so on. "
-            f"For a typed number, {name} needs a line `# Key: <why>` instead."
-        )
-    if explained[::2] != [str(number + 1) for number in range(count)]:
-        raise _Flaw(
-            f"{name} needs an explanation for each of its {count} options, on lines that start "
-            f"with `# 1. ` to `# {count}. `."
-        )
-    try:
-        typed = re.findall(rf"(?m)^{re.escape(name)}\s*=\s*(.+)", answer)[0]
-        key = read_answer(ast.literal_eval(typed), count)
-    except (ValueError, SyntaxError, IndexError):
-        key = []
-    if not key:
-        raise _Flaw(
-            f"{name} needs a key from 1 to {count}, or a list of them, such as `{name} = 2`."
-        )
-    return Question(name, points, text, options, key, list(map(comment_prose, explained[1::2])))
-
-
-def _numeric_question(name: str, cells: dict[str, Cell], points: float) -> Question:
-    demonstrations = (text_of(cell) for key, cell in cells.items() if key.startswith(DEMO_PREFIX))
-    try:
-        numeric, explained = read_numeric(name, text_of(cells[name]), demonstrations)
-    except ValueError as flaw:
-        raise _Flaw(str(flaw)) from None
-    text = text_of(cells[_ask_id(name)]).strip()
-    return Question(name, points, text, [], [], list(map(comment_prose, explained)), numeric)
-
-
-def comment_prose(comment: str) -> str:
-    first, *rest = comment.splitlines()
-    further = [line.strip().lstrip("#") for line in rest if "###" not in line]
-    return " ".join(line.strip() for line in (first, *further) if line.strip())

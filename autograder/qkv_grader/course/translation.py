@@ -11,9 +11,9 @@ from qkv_grader.course.comments import JAPANESE_COMMENT_WIDTH, map_comments
 from qkv_grader.course.diagrams import drawn_in, with_diagrams
 from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.course.numeric import REMARK
+from qkv_grader.course.question import comment_prose
 from qkv_grader.course.source import (
     Assignment,
-    comment_prose,
     is_quiz_answer,
     nbgrader_of,
     text_of,

@@ -8,7 +8,7 @@ from rich.syntax import Syntax
 from qkv.checking.drawing import listed
 from qkv.language import current_language, tr
 from qkv_grader.course import Assignment, Course, Exercise, Question
-from qkv_grader.course.source import comment_prose
+from qkv_grader.course.question import comment_prose
 from qkv_grader.course.translation import REASONING, translate
 from qkv_grader.errors import UserError
 from qkv_grader.learner.practice import with_names_quoted

@@ -77,6 +77,7 @@ MOVED_NAMES = {
     "qkv.language": {"read_messages": "qkv_grader.released.former_functions"},
     "qkv.results": dict.fromkeys(["RESULTS_VERSION", "Result", "total"], "qkv_grader.results"),
     "qkv_grader.course.quantities": {"in_zone": "qkv_grader.dates"},
+    "qkv_grader.course.source": {"comment_prose": "qkv_grader.course.question"},
     "qkv_grader.engine.confined": dict.fromkeys(
         ["DEFINITIONS", "IMPORT_ALLOWANCE", "IMPORTS", "MAX_RESTARTS", "PATIENCE"],
         "qkv_grader.engine.notebook_run",
