@@ -136,7 +136,7 @@ def test_a_run_ends_with_whose_marks_moved_and_why(marked):
         late={"penalty_per_day": "10%"},
         extensions={"student-002": "1 day"},
     )
-    assert "student-001: 8 -> 7.1 of 9 (late penalty 0 -> 0.9), because the policy" in ending()
+    assert "student-001: 8 -> 7.1 of 9 (late penalty 0 -> 0.9), because their due date" in ending()
     submit(marked, "student-002", HW, handed_in(marked, cube="cube = abs"))
     log = nbgrader(marked.root, "autograde", HW)
     assert "student-002: 9 -> 5 of 9 (cube_tests 4 -> 0), because the work changed." in log

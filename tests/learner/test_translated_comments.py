@@ -82,7 +82,7 @@ def test_work_in_either_language_needs_no_repair_in_a_course_of_either(lesson):
     for work, course in ((japanese, lesson), (lesson, japanese)):
         submission = read(nb.solved(work), course)
         assert submission.repairs == []
-        assert len(submission.attempts) == len(lesson.exercises) + len(lesson.questions)
+        assert len(submission.attempts) == len([*lesson.exercises, *lesson.questions, "student_id"])
 
 
 def test_without_metadata_the_same_cells_are_found_and_run():

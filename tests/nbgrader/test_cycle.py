@@ -85,7 +85,7 @@ def test_feedback_returns_through_the_exchange_despite_work_that_came_another_wa
     for secret in ("grade_cell", "HIDDEN", "BEGIN SOLUTION", "Why:", course.config.seed):
         assert secret not in text
     for question in assignment.questions:
-        assert question.explanations[question.key[0] - 1][:40] not in text
+        assert question.explanations[question.key[0] - 1 if question.key else 0][:40] not in text
 
 
 def test_validate_fails_blank_work_and_passes_solved_work(course):
@@ -95,7 +95,7 @@ def test_validate_fails_blank_work_and_passes_solved_work(course):
     assert "Not done yet. Replace `raise NotImplementedError()` in `softmax`" in said
     assignment = course.assignment(FIRST)
     # Of the quiz, only the form of an answer is checked.
-    answers = {q.id: f"{q.id} = {q.key[0] % 4 + 1}" for q in assignment.questions}
+    answers = {q.id: f"{q.id} = {q.key[0] % 4 + 1 if q.key else -1}" for q in assignment.questions}
     notebook = json.loads((folder / f"{FIRST}.ipynb").read_bytes())
     for cell, done in zip(notebook["cells"], solved(assignment, **answers)["cells"], strict=True):
         if cell["metadata"].get("nbgrader", {}).get("solution"):

@@ -27,7 +27,7 @@ def test_a_lesson_is_told_from_the_others_and_needs_no_repair(assignment_id):
     clean = read(nb.to_bytes(work), lesson)
     assert clean.repairs == []
     assert clean.attempts.keys() == {e.name for e in lesson.exercises} | clean.answers.keys()
-    assert len(clean.answers) == len(lesson.questions)
+    assert clean.answers.keys() == {"student_id", *(one.id for one in lesson.questions)}
     assert not any(call in cell.source for cell in clean.cells for call in ("ready(", "check("))
 
     bare, script = nb.to_bytes(nb.without_metadata(work)), nb.as_script(work)

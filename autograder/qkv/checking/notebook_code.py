@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from qkv.checking.drawing import ID_NAME
 from qkv.checking.full_width import plain_answers
 from qkv.names import DEFINITIONS, Names, root_name
 
@@ -109,9 +110,9 @@ class Step:
 
     @property
     def is_blank(self) -> bool:
-        """`None` for an answer, or a definition that cannot give a result."""
+        """`None` for an answer, an empty id, or a definition that cannot give a result."""
         if isinstance(self.value, ast.Constant):
-            return self.value.value is None
+            return self.value.value is None or (self.value.value == "" and ID_NAME in self.binds)
         return _is_stub(self.node)
 
 

@@ -71,6 +71,8 @@ def likeliest_papers(source: Assignment, lines: set[str]) -> list[Paper]:
             len(signs.labels & lines) + sum(test <= lines for test in signs.tests),
             not lacks_its_stamp(paper, signs),
             0 if is_copy else len(signs.asked & lines) - len(signs.asked - lines),
+            # Answers that a script leaves out are no sign of a lesson that was never handed out.
+            is_copy or paper.edition.is_released,
             -len(signs.labels - lines),
             len(signs.code & lines) - len(signs.code - lines),
             paper.edition.is_released,
