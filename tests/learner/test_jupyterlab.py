@@ -6,6 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from qkv.checking.drawing import ids_shown_in
 from support.lab import Notebook, running_lab
 from support.learner import (
     COURSE,
@@ -64,6 +65,7 @@ def test_from_a_fresh_workspace_to_a_saved_score(tmp_path):
     assert items_of(result)[LESSON.questions[0].id]["status"] == "unattempted"
     assert [note for note in result["repairs"] if question.id not in note] == []
     saved = json.loads((workspace / result["path"]).read_bytes())
+    assert ids_shown_in(json.dumps(saved)) == {"山田"}
     kinds = [[cell["cell_type"] for cell in nb["cells"]] for nb in (saved, LESSON.notebook)]
     assert kinds[0] == kinds[1]
 
