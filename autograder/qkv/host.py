@@ -4,7 +4,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from qkv.language import find_workspace
+from qkv.language import find_workspace, own_zip
 
 if TYPE_CHECKING:
     from qkv.results import Item
@@ -33,6 +33,8 @@ def register(host: Host) -> None:
 
 def load_installed() -> None:
     """Import each package that offers itself as a host. It then calls `register`."""
+    if own_zip():  # A host is written for the kit that it was installed with.
+        return
     for entry_point in metadata.entry_points(group=ENTRY_POINTS):
         entry_point.load()
 

@@ -45,12 +45,22 @@ def find_workspace(start: Path) -> Path | None:
     return next((p for p in (start, *start.parents) if (p / WORKSPACE_FILE).is_file()), None)
 
 
+def own_zip() -> str | None:
+    """The zip that this code runs from. None where it is installed."""
+    return getattr(__spec__.loader, "archive", None)
+
+
+def kit_file() -> str:
+    """The zip that says which lesson and language this is. Another's may lie in the folder."""
+    return own_zip() or KIT_FILE
+
+
 @functools.cache
 def _language_here() -> str:
     try:
         if workspace := find_workspace(Path.cwd()):
             return json.loads((workspace / WORKSPACE_FILE).read_bytes())["language"]
-        with zipfile.ZipFile(KIT_FILE) as kit:
+        with zipfile.ZipFile(kit_file()) as kit:
             return json.loads(kit.read(KIT_SETTINGS))["language"]
     except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile):
         return "en"
@@ -71,7 +81,11 @@ def _all_translations(language: str) -> dict[str, str]:
 
 
 def translations_in(files: Iterable[Traversable]) -> dict[str, str]:
-    return {text: other for file in files for text, other in _parse(file.read_bytes()).items()}
+    """Of gettext files, and of the JSON that a kit's zip has in their place."""
+    found: dict[str, str] = {}
+    for file in files:
+        found |= (json.loads if file.name.endswith(".json") else _parse)(file.read_bytes())
+    return found
 
 
 @functools.cache

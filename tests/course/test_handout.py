@@ -1,33 +1,22 @@
 """What enrolled students receive: it runs with nothing else installed, and leaks nothing."""
 
-import ast
-import hashlib
-import io
 import json
-import re
 import shutil
-import zipfile
 from dataclasses import replace
 
-import nbformat
 import pytest
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
 
 from qkv.checking.drawing import listed
-from qkv.checking.examples import FrozenExercise
 from qkv.checking.typed_numbers import read_numbers, written
-from qkv.running.values import arrays_in
 from qkv_grader.course import stock_course
 from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.course.editions import key_cell
 from qkv_grader.course.source import grade_id
-from qkv_grader.course.translation import translate_assignment
-from qkv_grader.engine.marking import WATCHED, Marker
-from qkv_grader.engine.plugin import with_graders
+from qkv_grader.engine.marking import WATCHED
 from support.courses import make_course, run
 from support.environments import can_import, fresh_environment
+from support.kernels import run_cells, said
+from support.leaks import formulas_of, leaks, opened, solution_lines
 from support.notebooks import edited, new_cell, solved, to_bytes
 
 IDS = stock_course().assignment_ids
@@ -58,33 +47,10 @@ def python(unpacked):
 
 @pytest.fixture(scope="module")
 def files(course):
-    """Every file of the archive, those in the zips inside it too."""
-
-    def members(content, prefix=""):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            for name in archive.namelist():
-                if name.endswith(".zip"):
-                    yield from members(archive.read(name), f"{name}/")
-                else:
-                    yield prefix + name, archive.read(name).decode()
-
-    return dict(members((course.root / "handout.zip").read_bytes()))
-
-
-def run_cells(python, folder, cells):
-    """In a real kernel. Any traceback fails the test."""
-    manager = AsyncKernelManager()
-    argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    manager._kernel_spec = KernelSpec(argv=argv, language="python", env={"OMP_NUM_THREADS": "1"})
-    notebook = nbformat.v4.new_notebook()
-    notebook.cells = [nbformat.from_dict({**c, "source": "".join(c["source"])}) for c in cells]
-    client = NotebookClient(notebook, km=manager, resources={"metadata": {"path": folder}})
-    return client.execute(cleanup_kc=True).cells
-
-
-def said(cells):
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    return "\n".join(o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs)
+    """The archive, and the first lesson's standalone notebook."""
+    run(course.root, "qkv", "handout", IDS[0], "--standalone")
+    names = ("handout.zip", f"handout/{IDS[0]}.ipynb")
+    return {name: (course.root / name).read_bytes() for name in names}
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -114,56 +80,11 @@ def test_a_notebook_runs_untouched_then_solved_and_names_a_mistake(course, unpac
     assert not any(text in shown for q in assignment.questions for text in q.explanations)
 
 
-def squeezed(text):
-    return re.sub(r"\s|\\n|[\"'\\#]", "", text)
-
-
-def solution_lines(assignment):
-    """Lines that are long enough to give something away."""
-    for exercise in assignment.exercises:
-        for region in re.findall(r"(?s)BEGIN SOLUTION(.*?)### END", exercise.solution):
-            lines = (squeezed(line.partition("#")[0]) for line in region.splitlines())
-            yield from (line for line in lines if len(line) > 40)
-
-
-def test_it_holds_no_solution_and_no_grader(course, files):
-    everything = squeezed("".join(set(files.values())))
-    lines = [line for assignment in course.assignments() for line in solution_lines(assignment)]
-    assert len(lines) > 40
-    assert [line for line in lines if line in everything] == []
-    assert not re.search(r"BEGINSOLUTION|BEGINHIDDEN|grade_cell|@wrong|@rule|edits_of", everything)
-    exercises = {e.name for assignment in course.assignments() for e in assignment.exercises}
-    for name, text in files.items():
-        if name.endswith(".py"):
-            assert not exercises & {getattr(node, "name", "") for node in ast.parse(text).body}
-
-
-def test_it_never_names_the_full_package(files):
-    assert [name for name, text in files.items() if "qkv_grader" in text] == []
-
-
-def test_it_holds_no_seed_and_no_key_even_as_a_hash(course, files):
-    everything = "".join(set(files.values()))
-    plain = squeezed(everything)
-    secrets = [course.config.seed]
-    assert course.config.seed not in everything
-    for source in course.assignments():
-        for question in source.questions + translate_assignment(source, "ja").questions:
-            assert not any(squeezed(text) in plain for text in question.explanations)
-            assert not re.search(rf"{question.id}\W{{1,6}}\d", everything)
-            key = question.typed_key
-            secrets += [str(key), *(f"{question.id}{glue}{key}" for glue in ("", ":", "=", " = "))]
-    for secret in secrets:
-        for algorithm in ("md5", "sha1", "sha256"):
-            assert hashlib.new(algorithm, secret.encode()).hexdigest()[:16] not in everything
-
-
-def test_it_holds_no_formula_of_a_worked_question(course, files):
-    for source in course.assignments():
-        own = squeezed("".join(text for name, text in files.items() if f"/{source.id}/" in name))
-        formulas = [f for one in source.questions if one.numeric for f in one.numeric.formulas]
-        assert len(formulas) >= 6
-        assert [f for f in formulas if len(f) > 20 and squeezed(f) in own] == []
+def test_it_holds_no_solution_key_formula_hidden_case_or_seed(course, files):
+    assert sum(len(list(solution_lines(one))) for one in course.assignments()) > 40
+    assert all(len(formulas_of(one)) >= 6 for one in course.assignments())
+    assert f"handout/{IDS[0]}.ipynb/packed-0/qkv-kit.zip/qkv/language.py" in opened(files)
+    assert leaks(course, files) == []
 
 
 def with_another_key(question):
@@ -185,26 +106,11 @@ def test_other_keys_and_another_seed_give_the_same_archive(course, tmp_path):
     assert (other.root / "handout.zip").read_bytes() == (course.root / "handout.zip").read_bytes()
 
 
-def test_it_holds_no_hidden_case(course, files):
-    def drawn(examples):
-        arrays = arrays_in([[example.case.args, example.case.kwargs] for example in examples])
-        return {a.tobytes() for a in arrays if a.dtype.kind == "f" and len(set(a.flat)) > 12}
-
-    def hidden(session):
-        markers = [Marker(session, name) for name in IDS]
-        examiners = [m.examiner(e.name) for m in markers for e in m.assignment.exercises]
-        return drawn(example for examiner in examiners for example in examiner.hidden)
-
-    kits = [json.loads(text) for name, text in files.items() if "/qkv/examples/" in name]
-    frozen = [FrozenExercise.from_json(data) for kit in kits for data in kit["exercises"].values()]
-    secret = with_graders(course, IDS, hidden)
-    assert len(kits) == len(IDS) and len(secret) > 200
-    assert not secret & drawn(example for exercise in frozen for example in exercise.examples)
-
-
 def test_answer_cells_are_as_nbgrader_releases_them(course, files):
+    texts = opened(files)
     for assignment in course.assignments():
-        cells = json.loads(files[f"qkv-course/{assignment.id}/{assignment.id}.ipynb"])["cells"]
+        path = f"handout.zip/qkv-course/{assignment.id}/{assignment.id}.ipynb"
+        cells = json.loads(texts[path])["cells"]
         text = {grade_id(cell): "".join(cell["source"]) for cell in cells}
         assert all(text[q.id] == f"{q.id} = None" for q in assignment.questions)
         assert all("raise NotImplementedError()" in text[e.name] for e in assignment.exercises)

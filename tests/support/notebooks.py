@@ -75,8 +75,9 @@ def without_cells(notebook, *names):
 
 
 def without_our_notes(notebook):
-    """A handout's, less the cells that show points and dates."""
-    cells = [cell for cell in notebook["cells"] if not cell["id"].startswith("qkv-note-")]
+    """A handout's, less its start cell and the cells that show points and dates."""
+    ours = ("qkv-note-", "qkv-start")
+    cells = [cell for cell in notebook["cells"] if not cell["id"].startswith(ours)]
     return notebook | {"cells": cells}
 
 

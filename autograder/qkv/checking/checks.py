@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from qkv.checking.drawing import ID_NAME, how_to_give_id, read_id
-from qkv.checking.examples import assignment_of, forms_of, read_exercise
+from qkv.checking.examples import assignment_of, forms_of, frozen_assignments, read_exercise
 from qkv.checking.live_answers import as_typed, with_typed_numbers
 from qkv.checking.quiz_answers import Form, read_answer
 from qkv.checking.stopping import stopping_briefly
@@ -26,6 +26,9 @@ from qkv.running.calls import run
 # `nbgrader validate` cuts off longer lines.
 VALIDATE_WIDTH = 80
 
+# What the notebook asked to check, and this kit does not know.
+_unknown: set[str] = set()
+
 
 class NotYet(float):
     """Ends a check that did not pass. `nbgrader validate` reads it as 0, and people see nothing."""
@@ -40,7 +43,8 @@ def check(name: str) -> NotYet | None:
     with stopping_briefly():
         frozen = assignment_of(name)
         if frozen is None:
-            print(tr("`{name}` has no visible check in this kit.").format(name=name))
+            _unknown.add(name)
+            _say_kit_lacks(name)
             return None
         if host := workspace_host():
             return _finish(host.check(frozen["assignment"], name, namespace))
@@ -54,11 +58,31 @@ def check_quiz(assignment: str) -> NotYet | None:
     if host := workspace_host():
         with stopping_briefly():
             return _finish(host.check(assignment, "quiz", namespace))
+    if assignment not in frozen_assignments():
+        _say_kit_lacks(assignment)
+        return None
+    note = tr("This checks the form of your answers only, not whether they are right.")
+    return _finish(answer_forms(assignment, namespace), note)
+
+
+def answer_forms(assignment: str, namespace: dict[str, Any]) -> list[Item]:
     forms = forms_of(assignment)
     answers = with_typed_numbers((name for name in forms if not forms[name].options), namespace)
     items = [_well_formed(name, answers.get(name), form) for name, form in forms.items()]
-    note = tr("This checks the form of your answers only, not whether they are right.")
-    return _finish([*items, *missing_id(forms.values(), namespace)], note)
+    return [*items, *missing_id(forms.values(), namespace)]
+
+
+def _say_kit_lacks(name: str) -> None:
+    print(tr("`{name}` has no visible check in this kit.").format(name=name))
+    if len(lessons := list(frozen_assignments())) == 1:
+        print(tr("It is the kit of {lesson}.").format(lesson=lessons[0]), how_to_change_kit())
+
+
+def how_to_change_kit() -> str:
+    return tr(
+        "If this notebook starts with a folded cell, run it and then the cell below it. If not, "
+        "put this lesson's own `qkv-kit.zip` beside the notebook, and restart the kernel."
+    )
 
 
 def missing_id(forms: Iterable[Form], namespace: dict[str, Any]) -> list[Item]:
@@ -70,6 +94,10 @@ def missing_id(forms: Iterable[Form], namespace: dict[str, Any]) -> list[Item]:
 def ready(*names: str) -> bool:
     """Whether these answers pass their public examples. If not, say which are left."""
     namespace = sys._getframe(1).f_globals
+    # Other names that the kit lacks are the instructor's own exercises, which have no check.
+    if unknown := [name for name in names if name in _unknown]:
+        _say_kit_lacks(unknown[0])
+        return False
     with stopping_briefly():
         left = [name for name in names if _verdict(name, namespace, False).status != "passed"]
     if left:

@@ -14,7 +14,7 @@ from qkv.diagnosis.step_faults import KnownStep
 from qkv.diagnosis.steps import Step
 from qkv.diagnosis.trials import Suspect, Trial
 from qkv.host import installed_host
-from qkv.language import KIT_FILE
+from qkv.language import kit_file
 from qkv.mistakes import Mistake
 from qkv.running.calls import Call, Failure, Outcome
 from qkv.running.driver_code import add_source
@@ -90,10 +90,10 @@ class FrozenExercise:
 
 @functools.cache
 def frozen_assignments() -> dict[str, dict[str, Any]]:
-    """Each assignment's frozen data. A course's own kit, beside the notebook, comes first."""
+    """Each assignment's frozen data. A course's own kit comes first."""
     own = resources.files("qkv") / "examples"
-    if zipfile.is_zipfile(KIT_FILE):
-        with zipfile.ZipFile(KIT_FILE) as kit:
+    if zipfile.is_zipfile(kit_file()):
+        with zipfile.ZipFile(kit_file()) as kit:
             names = [n for n in kit.namelist() if n.startswith(EXAMPLES_FOLDER) and "." in n]
             found = [json.loads(kit.read(name)) for name in names]
     elif own.is_dir():

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from qkv.checking.checks import public_check
+from qkv.checking.checks import how_to_change_kit, public_check
 from qkv.checking.drawing import ID_NAME, how_to_give_id, ids_shown_in, read_id
 from qkv.checking.examples import forms_of, frozen_assignments
 from qkv.checking.full_width import plain_answers
@@ -16,6 +16,7 @@ from qkv.checking.quiz_answers import Form
 from qkv.checking.stopping import stopping_briefly
 from qkv.checking.typed_answers import AnswerReader, Reading, assigns, plain
 from qkv.checking.unsaved_edits import Comparison
+from qkv.checking.unsaved_notebook import inspect_kernel, is_in_colab
 from qkv.display.report import Report, show
 from qkv.language import tr
 from qkv.results import Item, ItemStatus
@@ -69,7 +70,11 @@ def check_file(assignment: str, path: str | Path | None = None) -> None:
             # The file's name was typed over the lesson's.
             assignment, path = meant, assignment.removesuffix(".ipynb") + ".ipynb"
         file = Path(path) if path else find_notebook(assignment, namespace)
-        show(Report(*inspect_file(assignment, file, namespace), tr("not ready to hand in")))
+        if is_in_colab() and assignment in lessons and not (path or file.exists()):
+            found = inspect_kernel(assignment, namespace)
+        else:
+            found = inspect_file(assignment, file, namespace)
+        show(Report(*found, tr("not ready to hand in")))
 
 
 def find_notebook(assignment: str, namespace: dict[str, Any]) -> Path:
@@ -107,7 +112,7 @@ def inspect_file(assignment: str, file: Path, namespace: dict[str, Any]) -> tupl
         return [_item(file.name, "error", text)], ""
     if assignment not in frozen_assignments():
         text = tr("This kit has no lesson `{name}`, so it cannot tell what the file should hold.")
-        return [_item(file.name, "error", text.format(name=assignment))], ""
+        return [_item(file.name, "error", text.format(name=assignment))], how_to_change_kit()
     ran, names = _what_ran(namespace), _answer_names(assignment)
     needed = ran.behind([*names, *saved.further_answers(names)])
     problems, forms = [], forms_of(assignment)

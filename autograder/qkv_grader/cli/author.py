@@ -89,17 +89,34 @@ def verify(
 
 def handout(
     assignments: Assignments = None,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The zip to write.")] = Path(
-        "handout.zip"
-    ),
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="The zip to write, or with --standalone the folder.",
+            show_default="handout.zip, or handout/",
+        ),
+    ] = None,
+    standalone: Annotated[
+        bool,
+        typer.Option("--standalone", help="Write notebooks that carry their kit, as for Colab."),
+    ] = False,
 ) -> None:
     """Write what enrolled students receive: the notebooks and the kit, with no solution."""
     from qkv_grader.course import open_course
     from qkv_grader.handout.archive import write_handout
+    from qkv_grader.handout.standalone import write_standalone
     from qkv_grader.handout.terms import Terms
 
     course = open_course()
-    write_handout(course, assignments, output)
-    print(f"Wrote {output}. Give it to your students; its README has their one install step.")
+    if standalone:
+        for path in write_standalone(course, assignments, output or Path("handout")):
+            print(f"Wrote {path}.")
+        print("Give each notebook to your students as it is. It needs no file beside it.")
+    else:
+        output = output or Path("handout.zip")
+        write_handout(course, assignments, output)
+        print(f"Wrote {output}. Give it to your students; its README has their one install step.")
     for assignment in map(course.assignment, assignments or course.assignment_ids):
         print(f"  {Terms(course, assignment).for_instructor()}")

@@ -7,10 +7,14 @@ from qkv.language import current_language, use_language
 from qkv_grader.course.folder import Course
 
 
+def speaking(course: Course) -> contextlib.AbstractContextManager[None]:
+    return speaking_in(course.config.language)
+
+
 @contextlib.contextmanager
-def speaking(course: Course) -> Iterator[None]:
+def speaking_in(language: str) -> Iterator[None]:
     before = current_language()
-    use_language(course.config.language)
+    use_language(language)
     try:
         yield
     finally:

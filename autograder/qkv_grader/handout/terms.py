@@ -13,6 +13,8 @@ from qkv_grader.gradebook.policy import Policy, cell_points, graded_items
 from qkv_grader.gradebook.scores import number
 from qkv_grader.submission.cells.notes import as_note
 
+READ_ONLY = {"editable": False, "deletable": False}
+
 
 class Terms:
     """By the policy that grading applies, less all that concerns one student."""
@@ -38,11 +40,11 @@ class Terms:
         Each note is a cell of its own, so that every released cell keeps its text and checksum.
         """
         notebook = nbformat.reads(release, as_version=4)
-        cells = [_note(self.summary(), 0)]
+        cells = [note_cell(self.summary(), 0)]
         with speaking(self._course):
             for cell in notebook.cells:
                 if grade_id(cell) in self._points:
-                    cells.append(_note(self._label(grade_id(cell)), len(cells)))
+                    cells.append(note_cell(self._label(grade_id(cell)), len(cells)))
                 cells.append(cell)
         if notebook.nbformat_minor < 5:  # Cells had no ids.
             for cell in cells:
@@ -104,8 +106,7 @@ def _points(worth: float) -> str:
     return tr("1 point") if shown == "1" else tr("{number} points").format(number=shown)
 
 
-def _note(markdown: str, place: int) -> nbformat.NotebookNode:
-    read_only = {"editable": False, "deletable": False}
+def note_cell(markdown: str, place: int | str) -> nbformat.NotebookNode:
     return nbformat.v4.new_markdown_cell(
-        as_note(markdown), id=f"qkv-note-{place}", metadata=read_only
+        as_note(markdown), id=f"qkv-note-{place}", metadata=READ_ONLY
     )

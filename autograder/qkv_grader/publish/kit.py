@@ -10,7 +10,7 @@ from qkv.language import KIT_SETTINGS, LANGUAGES, translations_in
 from qkv_grader.course.lesson import Lesson, stock_lesson
 from qkv_grader.places import KIT, package_translations
 from qkv_grader.publish.examples import Frozen, to_text
-from qkv_grader.publish.translations import po_file
+from qkv_grader.writing import as_json
 
 KIT_VERSION = 1
 
@@ -19,11 +19,13 @@ def kit_zip(frozen: Frozen, language: str, lesson: Lesson | None = None) -> byte
     files = {
         f"qkv/{path.relative_to(KIT).as_posix()}": path.read_bytes()
         for path in sorted(KIT.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.relative_to(KIT).parts
+        if path.is_file() and not {"__pycache__", "locale"} & {*path.relative_to(KIT).parts}
     }
     for other in LANGUAGES[1:]:
-        known = _translations(frozen, lesson or stock_lesson(frozen["assignment"]), other)
-        files[f"qkv/locale/{other}.lesson.po"] = po_file(known, known)
+        known = translations_in([KIT / "locale" / f"{other}.po"])
+        known |= _translations(frozen, lesson or stock_lesson(frozen["assignment"]), other)
+        # Parsed, so that students need no library to read them.
+        files[f"qkv/locale/{other}.json"] = as_json(known)
     files[f"{EXAMPLES_FOLDER}{frozen['assignment']}.json"] = to_text(frozen).encode()
     files[KIT_SETTINGS] = json.dumps({"version": KIT_VERSION, "language": language}).encode()
     return repeatable_zip(files)

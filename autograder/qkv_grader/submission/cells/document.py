@@ -12,6 +12,7 @@ from qkv.language import tr
 from qkv_grader.course.config import Limits
 from qkv_grader.errors import UnreadableSubmission
 from qkv_grader.submission.cells.notes import without_notes
+from qkv_grader.submission.cells.start_code import PACKED, without_start_code
 from qkv_grader.submission.files.decode import (
     MEGABYTE,
     check_size,
@@ -81,9 +82,9 @@ def _check_code_size(characters: int) -> None:
 
 
 def _script(content: bytes, name: str) -> Document:
-    _check_code_size(len(content) // 4)
+    _check_code_size(len(re.sub(PACKED.pattern.encode(), b"", content)) // 4)
     text, repairs = text_and_repairs(content)
-    text = _tidy(text.rstrip("\x00\x1a"), keep_nul=True)
+    text = without_start_code(_tidy(text.rstrip("\x00\x1a"), keep_nul=True))
     named_script = name.lower().endswith(".py")
     is_export = name.lower().endswith((".md", ".tex", ".rst"))
     has_code = re.search(r"(?m)^(def \w+\(|class \w+[(:]|q_\w+ *=)", text)
@@ -124,16 +125,16 @@ def _notebook(content: bytes) -> Document:
         message = tr("The notebook has more cells than the limit of {limit}.")
         raise UnreadableSubmission(message.format(limit=MAX_CELLS))
     cells = [_cell(_mapping(cell), number) for number, cell in enumerate(listed, 1)]
-    cells = list(_less_our_notes(cells))
+    cells = list(_less_our_additions(cells))
     if not any(cell.text.strip() for cell in cells):
         raise UnreadableSubmission(tr("The notebook is empty."))
     return Document(cells, False, repairs)
 
 
-def _less_our_notes(cells: list[SubmittedCell]) -> Iterator[SubmittedCell]:
+def _less_our_additions(cells: list[SubmittedCell]) -> Iterator[SubmittedCell]:
     """The other cells keep their numbers, which are those that the student sees."""
     for cell in cells:
-        if (text := without_notes(cell.text)) == cell.text:
+        if (text := without_start_code(without_notes(cell.text))) == cell.text:
             yield cell
         elif text.strip():
             yield replace(cell, text=text)

@@ -1,0 +1,27 @@
+"""Running a notebook's cells in a real kernel of a given Python."""
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+
+def run_cells(python, folder, cells, allow_errors=False, **variables):
+    """Unless errors are allowed, any traceback fails the test."""
+    manager = AsyncKernelManager()
+    argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    variables["OMP_NUM_THREADS"] = "1"
+    manager._kernel_spec = KernelSpec(argv=argv, language="python", env=variables)
+    notebook = nbformat.v4.new_notebook()
+    notebook.cells = [nbformat.from_dict({**c, "source": "".join(c["source"])}) for c in cells]
+    resources = {"metadata": {"path": folder}}
+    client = NotebookClient(notebook, km=manager, resources=resources, allow_errors=allow_errors)
+    return client.execute(cleanup_kc=True).cells
+
+
+def said(cells):
+    def text(output):
+        shown = output.get("text") or output.get("data", {}).get("text/plain", "")
+        return shown or "\n".join(output.get("traceback", []))
+
+    return "\n".join(text(output) for cell in cells for output in cell.get("outputs", []))
