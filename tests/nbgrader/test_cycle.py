@@ -97,7 +97,10 @@ def test_validate_fails_blank_work_and_passes_solved_work(course):
     # Of the quiz, only the form of an answer is checked.
     answers = {q.id: f"{q.id} = {q.key[0] % 4 + 1 if q.key else -1}" for q in assignment.questions}
     notebook = json.loads((folder / f"{FIRST}.ipynb").read_bytes())
-    for cell, done in zip(notebook["cells"], solved(assignment, **answers)["cells"], strict=True):
+    # The exchange adds notes of points and dates. They stay in the notebook that is validated.
+    released = without_our_notes(notebook)["cells"]
+    assert len(released) < len(notebook["cells"])
+    for cell, done in zip(released, solved(assignment, **answers)["cells"], strict=True):
         if cell["metadata"].get("nbgrader", {}).get("solution"):
             cell["source"] = done["source"]
     (folder / "solved.ipynb").write_bytes(to_bytes(notebook))
