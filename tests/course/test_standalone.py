@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+import subprocess
 import sys
 import zipfile
 from importlib import metadata
@@ -120,7 +121,7 @@ def test_it_runs_with_only_colabs_packages(notebook, python, tmp_path):
 
     cells = run_cells(python, tmp_path, [*first, *work["cells"], upload, check_file, *slip])
 
-    assert said(cells[1:2]) == "Ready. Go on to the next cell.\n"
+    assert said(cells[1:2]) == "Ready. Run this cell again whenever the kernel has restarted.\n"
     assert "softmax: still to do" in said(cells[3:4]) and "q_" in said(cells[3:4])
     assert all(f"{exercise.name}: passed" in said(cells) for exercise in LESSON.exercises)
     assert "The cells that you have run hold an answer to every" in said(cells[4:-4])
@@ -148,6 +149,7 @@ def test_notebooks_that_share_a_kernel_each_use_their_own_kit(notebook, python, 
     assert "softmax: still to do" in cells[2] and cells[6] == cells[2]
     # This Python has no pip.
     assert '%pip install "matplotlib-fontja>=1.1"`' in cells[3] and "numpy" not in cells[3]
+    assert "準備ができました" not in cells[3]
     assert "gram_scores: 未" in cells[4]
 
 
@@ -175,6 +177,13 @@ def test_it_uses_its_own_kit_where_the_package_is_installed(notebook, tmp_path):
     assert "softmax: still to do" in cells[5]
 
 
+def test_it_does_nothing_where_nbgrader_grades_in_a_kernel(notebook, tmp_path):
+    python = [sys.executable, "-c", "import sys; exec(sys.stdin.read())"]
+    code, variables = text_of(cell_of(notebook)).encode(), {"NBGRADER_EXECUTION": "autograde"}
+    done = subprocess.run(python, input=code, cwd=tmp_path, env=variables, capture_output=True)
+    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (0, b"", [])
+
+
 def test_a_handout_names_a_missing_or_wrong_kit_and_needs_no_restart(python, tmp_path):
     write_handout(STOCK, [FIRST, SECOND], tmp_path / "handout.zip")
     shutil.unpack_archive(tmp_path / "handout.zip", tmp_path)
@@ -200,7 +209,7 @@ def test_a_handout_names_a_missing_or_wrong_kit_and_needs_no_restart(python, tmp
     ran = iter(run_cells(python, tmp_path, sum(steps.values(), []), allow_errors=True))
     shown = {name: said([next(ran) for _ in cells]) for name, cells in steps.items()}
 
-    missing = f"The kit of {FIRST}, `qkv-kit.zip`, is not in this folder: {tmp_path}\n"
+    missing = f"The kit of {FIRST} is not in this folder: {tmp_path}\n"
     assert shown["missing"].count(missing) == 2 and len(shown["missing"].splitlines()) == 6
     assert f"It is the kit of {SECOND}. If this notebook starts" in shown["skipped"]
     assert shown["unaided"].count(f"kit of {SECOND}") == 2 and shown["unaided"].endswith("False\n")
@@ -271,8 +280,7 @@ def test_it_gets_the_same_marks_and_shows_on_no_page(course, notebook, tmp_path)
     graded = json.loads(run(course.root, "qkv", "grade", "--json").stdout)["results"]
     colab, plain, typed = graded
     assert colab["items"] == plain["items"] and plain["score"] < typed["score"] == LESSON.max_score
-    assert [one["repairs"] for one in graded if one is not colab] == [[], []]
-    assert not [repair for repair in colab["repairs"] if "01_softmax" not in repair]
+    assert [one["repairs"] for one in graded] == [[], [], []]
     written = [*course.root.glob("autograded/*/*/*.*"), *course.root.glob("feedback/*/*/*.*")]
     texts = {path: path.read_text(encoding="utf-8") for path in written}
     assert any("shifted" in text for path, text in texts.items() if path.suffix == ".html")

@@ -53,8 +53,8 @@ def with_files(notebook: str, files: Mapping[str, bytes], language: str) -> str:
     code += [files[name].decode(errors="replace") for name in files if name.endswith(".py")]
     with speaking_in(language):
         note = tr(
-            "**Run the folded cell below first**, and again after each restart. It holds the "
-            "lesson's checks, so this copy of the notebook needs no `qkv-kit.zip` beside it."
+            "**Run the folded cell below first.** It holds the lesson's checks, so this copy of "
+            "the notebook needs no `qkv-kit.zip` beside it."
         )
         title = tr("Run this cell first. It holds the lesson's checks.")
         cell = start_cell(title, _needs("\n".join(code), language), _words(), repeatable_zip(files))
@@ -62,12 +62,12 @@ def with_files(notebook: str, files: Mapping[str, bytes], language: str) -> str:
 
 
 def _needs(code: str, language: str) -> dict[str, object]:
-    imported = set(re.findall(r"(?m)^[ \t]*(?:import|from) +(\w+)", code))
+    imported = set(re.findall(r"(?m)^(?:import|from) +(\w+)", code))
     small = ["numpy", "matplotlib", *sorted(imported & {"einops", "scipy"})]
     small += ["matplotlib_fontja"] if language == "ja" else []
     return {
         "install": {name: REQUIREMENTS[name] for name in small},
-        # A page that is already open could not show its widgets, and the kit's pictures do show.
+        # Installed unasked, it would show errors for pictures until the page is reloaded.
         "optional": ["anywidget"] if re.search(r"widgets\.(explorer|heads)\(", code) else [],
         # Too large to fetch unasked.
         "required": sorted(imported & {"torch"}),

@@ -20,11 +20,11 @@ _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
 def finding_its_kit(notebook: str, assignment_id: str, kit: bytes) -> str:
     """The notebook of a handout, whose kit travels beside it. It speaks the current language."""
     words = {
-        "missing": tr("The kit of {lesson}, `qkv-kit.zip`, is not in this folder: {folder}"),
+        "missing": tr("The kit of {lesson} is not in this folder: {folder}"),
         "other": tr("`{file}` is the kit of another lesson, {lesson}."),
         "damaged": tr("`{file}` is damaged, or is no kit."),
         "remedy": tr(
-            "Take it from this lesson's folder in the handout, and put it there, still zipped. "
+            "Take this lesson's `qkv-kit.zip` from the handout, and put it there, still zipped. "
             "In Colab, upload it in the Files panel.\nThen run this cell again. No restart is "
             "needed, and a name such as `qkv-kit (1).zip` will do."
         ),
@@ -40,7 +40,8 @@ def start_cell(
     """`settings` and `words` are what `starting.start` reads."""
     words = words | {
         "python": tr("This lesson needs Python 3.11 or newer, and this kernel runs {version}."),
-        "ready": tr("Ready. Go on to the next cell."),
+        # It is still on the screen the next day.
+        "ready": tr("Ready. Run this cell again whenever the kernel has restarted."),
     }
     settings = {"install": {}, "optional": [], "required": [], **settings, "words": words}
     packed = PACKED_PREFIX + base64.b64encode(archive).decode() if archive else ""

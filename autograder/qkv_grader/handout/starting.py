@@ -10,6 +10,7 @@ import importlib.util
 import io
 import os
 import shutil
+import site
 import subprocess
 import sys
 import tempfile
@@ -59,14 +60,13 @@ class KitFinder:
     def take_over(self) -> None:
         others = [one for one in sys.meta_path if type(one).__name__ != type(self).__name__]
         sys.meta_path[:] = [self, *others]
-        in_use, is_ours = Path(getattr(sys.modules.get("qkv"), "__file__", "")).parent.parent, False
-        try:
-            kit = self.kit()
-            is_ours = in_use.is_absolute() and in_use.is_file() and in_use.read_bytes() == kit
-        finally:
-            if not is_ours:
-                for name in [name for name in sys.modules if name.partition(".")[0] == "qkv"]:
-                    del sys.modules[name]
+        source = getattr(getattr(sys.modules.get("qkv"), "__loader__", None), "archive", "")
+        names = [name for name in list(sys.modules) if name.partition(".")[0] == "qkv"]
+        loaded = {name: sys.modules.pop(name) for name in names}
+        kit, copy = self.kit(), Path(source)
+        # What the notebook has imported from a copy of the same kit goes on working.
+        if copy.is_absolute() and copy.is_file() and copy.read_bytes() == kit:
+            sys.modules.update(loaded)
 
 
 def digest(content: bytes) -> str:
@@ -98,18 +98,20 @@ def unpack(files: dict[str, bytes], words: dict[str, str]) -> None:
             print(words["kept"].format(file=name))
 
 
-def install(wanted: dict[str, str], words: dict[str, str]) -> None:
+def install(wanted: dict[str, str], words: dict[str, str]) -> bool:
     missing = [line for name, line in wanted.items() if not importlib.util.find_spec(name)]
     if not missing:
-        return
+        return True
     packages = " ".join(f'"{line}"' for line in missing)
     print(words["installing"].format(packages=packages), flush=True)
-    command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-input", *missing]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    importlib.invalidate_caches()
+    pip = [sys.executable, "-m", "pip", "install", "--no-input", "--disable-pip-version-check"]
+    done = subprocess.run([*pip, *missing], capture_output=True, text=True, errors="replace")
+    if site.ENABLE_USER_SITE:  # pip may just have made that folder.
+        site.addsitedir(site.getusersitepackages())
     if done.returncode:
         cause = done.stderr.strip().split("\n")[-1]
         print(words["not installed"].format(packages=packages, cause=cause))
+    return not done.returncode
 
 
 def start(settings: dict[str, Any], packed: str) -> None:
@@ -129,7 +131,7 @@ def start(settings: dict[str, Any], packed: str) -> None:
         os.chdir(scratch_folder())
         unpack(files, words)
         print(words["moved"].format(folder=Path.cwd()))
-    install(settings["install"], words)
+    is_complete = install(settings["install"], words)
     importlib.invalidate_caches()
     for name in settings["optional"]:
         if not importlib.util.find_spec(name):
@@ -137,4 +139,5 @@ def start(settings: dict[str, Any], packed: str) -> None:
     for name in settings["required"]:
         if not importlib.util.find_spec(name):
             raise NotReady(words[name])
-    print(words["ready"])
+    if is_complete:
+        print(words["ready"])

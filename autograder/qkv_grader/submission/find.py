@@ -40,7 +40,8 @@ def find_submission(folder: Path, assignment: Assignment, limits: Limits) -> Fou
     chosen, repairs = candidates[0], list[str]()
     if len(candidates) > 1:
         chosen, repairs = _choose(candidates, assignment, limits)
-    if str(chosen.path) != expected:
+    is_as_from_colab = len(candidates) == 1 and str(chosen.path) == expected.replace("-", "_")
+    if str(chosen.path) != expected and not is_as_from_colab:
         message = tr("{name} was graded in place of {expected}.")
         repairs.insert(0, message.format(name=chosen.name, expected=expected))
     if chosen.is_checkpoint:
