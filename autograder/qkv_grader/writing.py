@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,12 @@ def write_together(files: dict[Path, bytes], mode: int | None = None) -> None:
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """By their paths within `folder`."""
+    for name, content in files.items():
+        write_whole(folder / name, content)
 
 
 def replace_file(path: Path, content: bytes) -> None:

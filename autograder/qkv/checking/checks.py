@@ -128,6 +128,8 @@ def try_examples(
     trials = [each.trial(run(answer, each.case, exercise.shortcuts)) for each in exercise.examples]
     if verdict := feedback.unfinished(name, trials, list(frozen["exercises"])):
         return verdict
+    if verdict := feedback.lacks_a_module(trials):
+        return verdict
     rules = list(dict.fromkeys(trial.rule for trial in trials))
     broken = broken_rules(trials)
     evidence = Evidence(name, exercise.parameters, trials, (), broken, exercise.causes, rules)

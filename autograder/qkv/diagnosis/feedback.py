@@ -61,6 +61,18 @@ def undefined(name: str) -> Verdict:
     return Verdict("unattempted", message=text.format(name=name))
 
 
+def lacks_a_module(trials: Sequence[Trial]) -> Verdict | None:
+    """For a check on the learner's own Python, which may have less than the grader's."""
+    for error in (trial.got.error for trial in trials):
+        if error and error.kind in ("ImportError", "ModuleNotFoundError"):
+            text = tr(
+                "Your code asks for something that this Python does not have, so it could not be "
+                "checked. The set-up cell imports all that the exercise needs."
+            )
+            return Verdict("error", message=f"{text}\n    {error.code}\n{error.kind}: {error.text}")
+    return None
+
+
 def unfinished(name: str, trials: Sequence[Trial], exercises: Sequence[str]) -> Verdict | None:
     """The verdict on an answer that always runs into a stub, its own or another exercise's."""
     errors = [trial.got.error for trial in trials]

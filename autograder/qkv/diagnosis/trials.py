@@ -1,5 +1,6 @@
 """One call of an answer beside the reference's, and how far its likeness to a wrong one goes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -106,7 +107,7 @@ class Trial:
         got, known = self.got.error, other.error
         if got is None or known is None:
             return self.is_like(other)
-        return got.kind not in TYPO_ERRORS and (got.kind, got.text) == (known.kind, known.text)
+        return got.kind not in TYPO_ERRORS and _wording(got) == _wording(known)
 
     @cached_property
     def _likeness(self) -> dict[Outcome, bool]:
@@ -169,3 +170,9 @@ def wrong_under_first_rule(trials: Sequence[Trial]) -> list[Trial]:
 def raised_under(rule: str, trials: Sequence[Trial]) -> Failure | None:
     """On the first call that breaks it."""
     return next((trial.got.error for trial in wrong_under(rule, trials)), None)
+
+
+def _wording(error: Failure) -> tuple[str, str]:
+    """As every Python has it. Examples may have been frozen by an older one than 3.14."""
+    text = re.sub(r"(too many values to unpack \(expected \d+), got \d+", r"\1", error.text)
+    return error.kind, re.sub(r".*(?:division|modulo) by zero", "division by zero", text)

@@ -15,10 +15,12 @@ def quiz(assignment: str) -> None:
     questions = host.quiz_questions(assignment)
     words = tr("Run this cell to practise the quiz here, or run `qkv quiz {assignment}`.")
     stand_in = {"text/plain": words.format(assignment=assignment)}
-    show_widget("quiz", {"questions": questions, "words": _words()}, stand_in, ["quiz_numbers"])
+    show_widget(
+        "quiz", {"questions": questions, "words": player_words()}, stand_in, ["quiz_numbers"]
+    )
 
 
-def _words() -> dict[str, str]:
+def player_words() -> dict[str, str]:
     return {
         "practice": tr("Practice only: nothing that you choose here is recorded."),
         "position": tr("Question {number} of {count}"),

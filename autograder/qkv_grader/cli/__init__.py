@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from qkv_grader.cli import author, instructor, learner, lms
+from qkv_grader.cli import author, instructor, learner, lms, site
 from qkv_grader.errors import UserError
 from qkv_grader.start_up import lighten
 from qkv_grader.version import VERSION
@@ -46,6 +46,7 @@ for command in (
     instructor.upgrade,
     instructor.demo,
     author.handout,
+    site.site,
 ):
     app.command(rich_help_panel="For instructors")(command)
 for name, run in lms.COMMANDS.items():

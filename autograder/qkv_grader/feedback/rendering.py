@@ -24,13 +24,13 @@ def render(template: str, **values: Any) -> bytes:
 
 
 def render_from(package: str, template: str, values: dict[str, Any]) -> bytes:
-    text = _environment(package).get_template(template).render(version=PAGE_VERSION, **values)
+    text = templates_of(package).get_template(template).render(version=PAGE_VERSION, **values)
     # JSON lets a notebook hold half a surrogate pair, which UTF-8 cannot.
     return text.encode("utf-8", "replace")
 
 
 @functools.cache
-def _environment(package: str) -> jinja2.Environment:
+def templates_of(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, _OWN)]),
         autoescape=jinja2.select_autoescape(["html"]),

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qkv.checking.checks import missing_id
 from qkv.checking.saved_notebook import find_notebook
@@ -13,6 +13,9 @@ from qkv.results import Item
 from qkv_grader.course import Assignment, Course, find_course, stock_course
 from qkv_grader.learner.questions import explanation_of, questions_of
 from qkv_grader.learner.workspace import marking_at
+
+if TYPE_CHECKING:
+    from qkv_grader.markup import Maths
 
 
 def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item]:
@@ -33,18 +36,24 @@ def check(assignment_id: str, name: str, namespace: dict[str, Any]) -> list[Item
 
 def quiz_questions(assignment_id: str) -> list[dict[str, Any]]:
     """What the quiz player shows, as HTML, with the keys."""
+    return as_played(_as_saved(assignment_id))
+
+
+def as_played(assignment: Assignment, maths: "Maths" = "mathml") -> list[dict[str, Any]]:
     from qkv_grader.learner.practice import for_the_player
     from qkv_grader.markup import to_html
 
     return [
         {
-            "text": to_html(question.text),
-            "options": [to_html(option, inline=True) for option in question.options],
-            "explanations": [to_html(reason, inline=True) for reason in question.explanations],
+            "text": to_html(question.text, maths=maths),
+            "options": [to_html(option, inline=True, maths=maths) for option in question.options],
+            "explanations": [
+                to_html(reason, inline=True, maths=maths) for reason in question.explanations
+            ],
             "key": question.key,
             **(for_the_player(question.numeric) if question.numeric else {}),
         }
-        for question in questions_of(_as_saved(assignment_id))
+        for question in questions_of(assignment)
     ]
 
 

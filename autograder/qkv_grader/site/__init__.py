@@ -1,0 +1,1 @@
+"""`qkv site`: the course as a static website."""
