@@ -46,8 +46,9 @@ def build_site(course: Course, ids: Sequence[str] | None, target: Path) -> list[
         built = Path(scratch, "site")
         assets = libraries.write_assets(built)
         for language, folder in folders.items():
+            root = "../" if folder else ""
             context = {
-                "qkv_root": "../" if folder else "",
+                "qkv_root": root,
                 "qkv_assets": assets,
                 "qkv_other_languages": [
                     (other, LANGUAGE_NAMES[other], folders[other])
@@ -56,7 +57,7 @@ def build_site(course: Course, ids: Sequence[str] | None, target: Path) -> list[
                 ],
             }
             with speaking_in(language):
-                pages = {".": front_page(lessons[language])} | {
+                pages = {".": front_page(lessons[language], root + assets)} | {
                     f"lessons/{one.id}": LessonWriter(one, shown[one], libraries).write()
                     for one in lessons[language]
                 }

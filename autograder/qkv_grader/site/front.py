@@ -13,7 +13,7 @@ from qkv_grader.site.page import Page
 from qkv_grader.site.wording import in_templates
 
 
-def front_page(lessons: Sequence[SiteLesson]) -> Page:
+def front_page(lessons: Sequence[SiteLesson], assets: str) -> Page:
     """Use it while speaking the lessons' language."""
     given = {"words": in_templates(), "titled": _titled}
     macros: Any = templates_of(__package__).get_template("front.html").make_module(given)
@@ -47,6 +47,7 @@ def front_page(lessons: Sequence[SiteLesson]) -> Page:
     page.add_html(macros.contents(lessons))
     for paragraph in _for_anyone() if lessons[0].is_open else _for_a_class():
         page.add_prose(paragraph)
+    page.add_html(macros.licences(assets))
     return page
 
 
@@ -58,9 +59,10 @@ def _for_anyone() -> list[str]:
     return [
         "## " + tr("Going further"),
         tr(
-            "These pages check your code on public examples. The `qkv-course` package has the "
-            "full rules: `qkv check` runs them on a notebook that you download here, and "
-            "`qkv start` opens the whole course in JupyterLab."
+            "These pages check your code on public examples. The full rules come with the "
+            "qkv-course repository, whose README says how to install it. Then `qkv check` runs "
+            "them on a notebook that you download here, and `qkv start` "
+            "opens the whole course in JupyterLab."
         ),
         tr(
             "**Instructors** get grading in nbgrader, a feedback page for each student, and a "

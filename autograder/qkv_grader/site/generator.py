@@ -34,7 +34,9 @@ SETTINGS = {
     "html_theme": "furo",
     "html_copy_source": False,
     "html_use_index": False,
-    "html_theme_options": {"top_of_page_buttons": []},
+    "html_show_copyright": False,
+    # The shortcut would take each `/` that is typed into an editor.
+    "html_theme_options": {"top_of_page_buttons": [], "enable_search_shortcuts": False},
     "html_sidebars": {
         "**": [
             f"sidebar/{name}.html"

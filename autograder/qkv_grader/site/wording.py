@@ -48,6 +48,7 @@ def in_templates() -> dict[str, Any]:
             "The practice player is for self-study only. Type your answers in the cells below."
         ),
         "start": tr("Start the first lesson"),
+        "licences": tr("Licences of the libraries on this site"),
         "here": tr("Runs in the page"),
         "in_notebook": tr("Read here, and do it in the notebook"),
     }
