@@ -32,6 +32,7 @@ lint: .venv/.installed-dev
 
 benchmark: .venv/.installed-dev
 	$(BIN)/python tests/benchmark.py
+	$(BIN)/python tests/benchmark_site.py
 
 translations: .venv/.installed
 	$(BIN)/python -m qkv_grader.publish.translations

@@ -16,6 +16,11 @@ def stock_root() -> Path:
     return IN_WHEEL if IN_WHEEL.is_dir() else PACKAGE.parents[1]
 
 
+def is_clone(folder: Path) -> bool:
+    """After `pip install .` the package is elsewhere, and a clone looks like a course folder."""
+    return (folder / "autograder" / PACKAGE.name).is_dir() and not (folder / "graders").exists()
+
+
 def stock_lessons() -> Path:
     """The folder of the stock lessons' folders."""
     return IN_WHEEL / "graders" if IN_WHEEL.is_dir() else PACKAGE.parent / "lessons"

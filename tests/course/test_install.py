@@ -1,6 +1,7 @@
 """The package, installed outside the checkout with its declared dependencies only."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,7 +11,8 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from qkv_grader.course import stock_course
+from qkv_grader.course import find_course, open_course, stock_course
+from qkv_grader.places import PACKAGE
 from qkv_grader.version import VERSION
 from support.courses import run
 from support.environments import fresh_environment
@@ -53,8 +55,20 @@ def test_the_demo_runs_from_a_wheel(tmp_path):
     (described,) = (tmp_path / "venv").glob(f"lib/*/*/qkv_course-{VERSION}.dist-info")
     assert "License-Expression: MIT" in (described / "METADATA").read_text(encoding="utf-8")
     assert (described / "licenses" / "LICENSE").is_file()
+    site = {path.relative_to(ROOT / "autograder") for path in (PACKAGE / "site").rglob("*.*")}
+    assert all((described.parent / path).exists() for path in site if path.suffix != ".pyc")
     assert "student-003" in done.stdout
     assert (tmp_path / done.stdout.split("browser: ")[-1].strip()).is_file()
+
+
+def test_a_clone_is_no_course_of_ones_own_where_the_package_is_installed_elsewhere(tmp_path):
+    shutil.copyfile(ROOT / "course.yaml", tmp_path / "course.yaml")
+    (tmp_path / "source").mkdir()
+    assert find_course(tmp_path / "source").root == tmp_path
+    (tmp_path / "autograder" / "qkv_grader").mkdir(parents=True)
+    assert find_course(tmp_path / "source").is_stock
+    # What an instructor's command writes must not go into the installed package.
+    assert open_course(tmp_path).root == tmp_path
 
 
 def test_help_imports_nothing_heavy():

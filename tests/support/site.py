@@ -8,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from support.browser import open_page
 
 
-class _Plain(SimpleHTTPRequestHandler):
+class PlainHost(SimpleHTTPRequestHandler):
     # Some hosts do not know this type.
     extensions_map = {".wasm": "application/octet-stream"}
 
@@ -17,9 +17,9 @@ class _Plain(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serving(site):
+def serving(site, host=PlainHost):
     """Gives the origin. The site is at `<origin>/<its folder's name>/`."""
-    handler = functools.partial(_Plain, directory=site.parent)
+    handler = functools.partial(host, directory=site.parent)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:

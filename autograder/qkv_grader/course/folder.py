@@ -13,7 +13,7 @@ from qkv_grader.course.lesson import Lesson
 from qkv_grader.course.source import Assignment, read_assignment
 from qkv_grader.course.yaml_text import YamlDocument
 from qkv_grader.errors import UserError
-from qkv_grader.places import KIT, PACKAGE, stock_lessons, stock_root
+from qkv_grader.places import KIT, PACKAGE, is_clone, stock_lessons, stock_root
 from qkv_grader.released import archive
 from qkv_grader.terminal import tell
 
@@ -99,18 +99,24 @@ class Course:
 
 
 def find_course(start: Path) -> Course | None:
-    """The course whose folder holds `start`."""
+    """The course whose folder holds `start`. A clone of the project stands for the stock course."""
+    root = _course_root(start)
+    return root and (stock_course() if is_clone(root) else Course(root))
+
+
+def _course_root(start: Path) -> Path | None:
     start = start.resolve()
     for folder in (start, *start.parents):
         if (folder / CONFIG_FILE).is_file() and (folder / "source").is_dir():
-            return Course(folder)
+            return folder
     return None
 
 
 def open_course(start: Path | None = None) -> Course:
     """The course that an instructor's command runs in."""
     start = start or Path.cwd()
-    if course := find_course(start):
+    if root := _course_root(start):
+        course = Course(root)
         if (encoding := YamlDocument(course.root / CONFIG_FILE).saved.encoding) != "utf-8":
             tell(f"{CONFIG_FILE} was read as {encoding}. If that is wrong, save it as UTF-8.")
         return course

@@ -71,7 +71,7 @@ class Libraries:
 
     def _run(self, program: str, *arguments: str, given: str = "") -> str:
         if not (found := shutil.which(program)):
-            raise UserError(f"`qkv site` needs Node.js 20 or newer, and found no `{program}`.")
+            raise UserError(f"`qkv site` needs Node.js 18 or newer, and found no `{program}`.")
         done = subprocess.run(
             [found, *arguments], input=given, cwd=self._home, capture_output=True, encoding="utf-8"
         )
