@@ -24,6 +24,7 @@ WRONG = """def softmax(x, axis=-1):
 ENDLESS = """def softmax(x, axis=-1):
     while True:
         pass"""
+THEME_MARK = "data-jp-theme-light"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
@@ -116,8 +117,10 @@ def test_japanese_on_a_phone_shares_the_work_and_diagnoses_in_japanese(site, tmp
         assert "公開例" in said and "powers = np.exp(x)" in said and "maximum" not in said
         page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert page.locator("body").get_attribute("data-jp-theme-light") == "false"
+        assert page.locator("body").get_attribute(THEME_MARK) == "false"
         path = downloaded(page, tmp_path)
+        page.locator(".header-center .brand").click()
+        expect(page.locator("body:has(.qkv-lessons)")).to_have_attribute(THEME_MARK, "false")
     result = checked(path)
     assert not result["repairs"] and result["items"][0]["mistake"] == "no-max-shift"
 
@@ -255,7 +258,9 @@ def test_a_classes_site_gives_nothing_away_and_the_stock_one_does(course, class_
     # The stand-in for SciPy has a function of that name, as SciPy has.
     assert leaks.leaks(course, files) == ["solutions: softmax"]
     everything = "".join(leaks.opened(files).values())
-    assert not re.findall(r"271828|Secret scheme|cube\(3\)|x\*\*POWER|of the exponent", everything)
+    assert not re.findall(
+        r"271828|Secret scheme|cube\(3\)|x\*\*POWER|Because of the exp", everything
+    )
     assert (class_site / "CNAME").read_bytes() == b"mine" and not (class_site / "ja").exists()
 
     stock = {name: body for name, body in as_read(site).items() if name.endswith(".txt")}

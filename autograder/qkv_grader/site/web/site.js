@@ -1,6 +1,9 @@
 import { startLesson } from "./lesson.js";
+import { followTheme } from "./theme.js";
 import { showWidgets } from "./widgets.js";
 import { Work } from "./work.js";
+
+followTheme();
 
 const settings = document.getElementById("qkv-lesson");
 if (settings) {

@@ -1,18 +1,6 @@
 // The notebook's widgets, with the page in their kernel's place.
 import { fetched, notice } from "./helpers.js";
 
-// The widgets take their colours from JupyterLab's mark of a theme.
-function followTheme() {
-  const dark = matchMedia("(prefers-color-scheme: dark)");
-  function mark() {
-    const { theme } = document.body.dataset;
-    document.body.dataset.jpThemeLight = !(theme === "dark" || (theme !== "light" && dark.matches));
-  }
-  new MutationObserver(mark).observe(document.body, { attributeFilter: ["data-theme"] });
-  dark.addEventListener("change", mark);
-  mark();
-}
-
 async function show(place, words) {
   const [widget, content] = await Promise.all([
     import(new URL(place.dataset.script, location).href),
@@ -29,7 +17,6 @@ async function show(place, words) {
 }
 
 export function showWidgets(words) {
-  followTheme();
   for (const place of document.querySelectorAll(".qkv-widget-place")) {
     // At once: one that grew later would move the page, and Tab would pass it by.
     show(place, words).catch(() => place.append(notice(words.cannotFetch)));
