@@ -19,6 +19,7 @@ from qkv_grader.course.translation import translate_assignment
 from qkv_grader.errors import UserError
 from qkv_grader.handout.archive import FOLDER, write_handout
 from qkv_grader.handout.contents import files_beside
+from qkv_grader.handout.requirements import requirements_file
 from qkv_grader.handout.standalone import with_files, write_standalone
 from qkv_grader.publish.release import release_text
 from qkv_grader.submission.read import read_submission
@@ -164,6 +165,15 @@ def test_it_names_torch_and_works_elsewhere_if_it_cannot_write(notebook, python,
 
     assert "cannot be written beside the notebook" in moved and words == "cats\n"
     assert torch.startswith("This lesson needs PyTorch") and len(torch.splitlines()) == 2
+
+
+def test_a_numpy_lesson_that_shows_the_real_model_says_that_torch_is_missing(python, tmp_path):
+    lesson = STOCK.assignment("12-long-context")
+    names = ("qkv-start", "setup", "choose_folder", "demo_load_model", "demo_window_loss")
+    cells = [cell_of(carrying(lesson.id, "en"), name) for name in names]
+    cells.insert(2, cell_of(solved(lesson), "window_mask"))
+    assert "%pip install torch transformers" in said(run_cells(python, tmp_path, cells))
+    assert "torch" in requirements_file(release_text(lesson))
 
 
 def test_it_uses_its_own_kit_where_the_package_is_installed(notebook, tmp_path):

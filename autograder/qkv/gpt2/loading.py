@@ -3,16 +3,21 @@
 Whatever a learner can put right is printed as a message, and the result is then None.
 """
 
+from __future__ import annotations
+
 import contextlib
 import inspect
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from qkv.gpt2.model import Gpt2
 from qkv.gpt2.notices import quiet
 from qkv.language import tr
+
+if TYPE_CHECKING:
+    from qkv.gpt2.model import Gpt2
 
 MODEL_NAME = "distilbert/distilgpt2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -28,6 +33,7 @@ def load(folder: str | Path | None = None) -> Gpt2 | None:
     given = str(folder or "").strip().strip("\"'")
     try:
         with quiet():
+            _require_torch()
             _require_transformers()
             return _read(Path(given).expanduser() if given else _download())
     except _Problem as problem:
@@ -40,6 +46,17 @@ def is_loaded(model: Gpt2 | None) -> bool:
     if model is None:
         print(tr("This cell needs the model. Run the cell that loads it, and read its message."))
     return model is not None
+
+
+def _require_torch() -> None:
+    if not find_spec("torch"):
+        raise _Problem(
+            tr(
+                "The real model needs PyTorch, which is a large download. Run `%pip install torch "
+                "transformers` in a new cell, restart the kernel and run the notebook again. The "
+                "exercises and their checks work without it."
+            )
+        )
 
 
 def _require_transformers() -> None:
@@ -103,6 +120,8 @@ def _bar() -> Any:
 
 def _read(folder: Path) -> Gpt2:
     from transformers import AutoConfig, AutoTokenizer, GPT2Model
+
+    from qkv.gpt2.model import Gpt2
 
     try:
         _require_files(folder)

@@ -1,5 +1,7 @@
 """The packages that students need, as pip is asked for them, by the name that is imported."""
 
+import re
+
 REQUIREMENTS = {
     "anywidget": "anywidget>=0.9",
     "einops": "einops>=0.8",
@@ -11,10 +13,11 @@ REQUIREMENTS = {
     "torch": "torch>=2.4,<3",
     "transformers": "transformers>=4.45",
 }
-# Only for the assignments whose notebooks hold these words.
-_FURTHER = {"torch": "import torch", "einops": "einops", "transformers": "gpt2"}
+# Only for the assignments whose notebooks match these patterns.
+_FURTHER = {"torch": "import torch|gpt2", "einops": "einops", "transformers": "gpt2"}
 
 
 def requirements_file(text: str) -> str:
     """For notebooks whose cells have this text."""
-    return "".join(f"{line}\n" for n, line in REQUIREMENTS.items() if _FURTHER.get(n, "") in text)
+    needed = (name for name in REQUIREMENTS if re.search(_FURTHER.get(name, ""), text))
+    return "".join(f"{REQUIREMENTS[name]}\n" for name in needed)
