@@ -17,7 +17,7 @@ from qkv_grader.site.in_page import scipy as stand_in
 from qkv_grader.site.lesson import SiteLesson
 from qkv_grader.site.libraries import Libraries
 from qkv_grader.writing import write_files
-from support.courses import files_in, run
+from support.courses import edit_source, files_in, make_course, run
 
 
 def test_katex_sets_every_formula_of_the_course():
@@ -54,6 +54,20 @@ def test_the_stand_in_agrees_with_scipy(dtype, axis):
     assert stand_in.special.softmax(scores).dtype == weights.dtype
     with pytest.raises(ImportError, match="expit is not in this page's Python"):
         stand_in.special.expit(scores)
+
+
+def test_other_drawn_numbers_make_another_question_of_a_kept_answer(tmp_path):
+    def draw_others(cells):
+        for cell in cells:
+            cell["source"] = text_of(cell).replace("d_k=(9, 16, 25, 36)", "d_k=(49, 64)")
+
+    def digests(course):
+        lesson = SiteLesson(course, "01-softmax", "en")
+        return {(one.id, lesson.question_digest(one.id)) for one in lesson.source.questions}
+
+    course = make_course(tmp_path / "course")
+    changed = digests(course) - digests(edit_source(course, "01-softmax", draw_others))
+    assert [name for name, _ in changed] == ["q_worked_weight"]
 
 
 def test_a_file_of_the_owners_is_never_replaced_or_removed(tmp_path):

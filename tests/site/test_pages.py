@@ -71,16 +71,25 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
         expect(cell).to_contain_text("You have edited the cell since this result")
         page.keyboard.press("Shift+Enter")
         expect(cell.locator(".qkv-printed")).to_contain_text("begun")
+        later = type_answer(page, "masked_softmax", "def masked_softmax(x, mask):\n  softmax(x)")
+        page.keyboard.press("Shift+Enter")
+        expect(later).to_contain_text("Waiting for another cell")
+        type_answer(page, "softmax", WRONG)
         cell.get_by_role("button", name="Stop").click()
         assert "Stopped while softmax was running" in result_of(cell)
+        assert "This calls your softmax, which has not passed" in result_of(later)
 
+        assert "only in Jupyter" in run_answer(page, "softmax", f"%time\n{RIGHT}")
+        assert "full-width" in run_answer(page, "softmax", "def softmax(x):\n\u3000return x")
+        said = run_answer(page, "softmax", f"{RIGHT}\nprint(softmax(nothing))")
+        assert "NameError" in said and "softmax: passed" in said
         assert "softmax: passed" in run_answer(page, "softmax", RIGHT)
         said = run_answer(page, "scaled_scores", "def scaled_scores(Q, K)\n    return Q")
         assert "SyntaxError" in said and "page_runner" not in said
         said = run_answer(page, "causal_mask", "while print('<b>x</b>') or x: pass")
         assert "scaled_scores above stopped with an error" in said and "<b>x</b>" in said
         type_answer(page, "scaled_scores", "def scaled_scores(Q, K):\n    return Q @ K.mT")
-        type_answer(page, "causal_mask", "")
+        type_answer(page, "causal_mask", " ")
 
         choice, drawn = LESSON.questions[0], LESSON.questions[-1]
         instance = drawn.numeric.instance("student-001")
@@ -96,6 +105,9 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
         expect(cell.locator(".qkv-passed")).to_be_visible()
         expect(page.locator(".qkv-tally").first).to_have_text("Exercises passed: 1 of 5")
         path = downloaded(page, tmp_path)
+        told = page.locator(".qkv-downloaded").first
+        expect(told).to_contain_text("has no answer in: causal_mask, row_entropy, q_")
+        assert not re.search(f"{choice.id}|student_id", told.inner_text())
         page.locator(".sidebar-brand").click()
         expect(page.locator(".qkv-lessons")).to_contain_text("✓ 1/5")
 
@@ -197,6 +209,7 @@ def test_a_kept_answer_to_a_question_that_has_changed_is_not_handed_in(site, tmp
         page.reload()
         expect(cell).to_contain_text(f"This question has changed since you typed {name} = 3")
         assert f"{name} = 3" not in downloaded(page, tmp_path).read_text(encoding="utf-8")
+        expect(page.locator(".qkv-downloaded").first).to_contain_text(re.compile(f"{name}.*no id"))
 
 
 def test_a_second_tab_follows_and_a_full_store_is_told(site):
@@ -214,6 +227,7 @@ def course(tmp_path_factory):
     def add_own(cells):
         at = next(at for at, cell in enumerate(cells) if cell.get("id") == "quiz-intro")
         cells[at:at] = [
+            source_cell("demo_side", "side = 4", "locked"),
             *own_cells(),
             new_cell("% of 5 is {a}`b`. [The data](data.csv)", "markdown"),
             source_cell("guess", region("guess = 271828"), "answer"),
@@ -277,7 +291,7 @@ def test_a_students_download_is_graded_with_the_instructors_own_cells(course, cl
         link = page.get_by_role("link", name="The data").evaluate("(one) => one.href")
         assert page.request.get(link).text() == "a,b\n"
         assert "passed" in run_answer(page, "softmax", RIGHT)
-        cube = "def cube(x):\n    return x**POWER\nprint(open('data.csv').read(), cube(4))"
+        cube = "def cube(x):\n    return x**POWER\nprint(open('data.csv').read(), cube(side))"
         assert "a,b\n 64" in run_answer(page, "cube", cube)
         type_answer(page, "essay", "立方は </script> 速い")
         path = downloaded(page, tmp_path)

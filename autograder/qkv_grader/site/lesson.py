@@ -83,7 +83,9 @@ class SiteLesson:
     def question_digest(self, name: str) -> str:
         """Changes when a kept answer to this question may no longer mean what it did."""
         asked = [q for q in self.course.assignment(self.id).questions if q.id == name]
-        return "".join(file_digest(json.dumps([q.text, q.options]).encode()) for q in asked)
+        return "".join(
+            file_digest(json.dumps([q.text, q.options, q.drawing]).encode()) for q in asked
+        )
 
 
 def role_of(cell: Cell) -> Role:

@@ -28,12 +28,13 @@ from qkv_grader.learner.solution import worked
 from qkv_grader.markup import to_html
 from qkv_grader.publish.kit import repeatable_zip
 from qkv_grader.site.demonstrations import Shown, Widget
-from qkv_grader.site.lesson import SiteLesson, role_of
+from qkv_grader.site.lesson import Role, SiteLesson, role_of
 from qkv_grader.site.libraries import Libraries
 from qkv_grader.site.wording import in_scripts, in_templates
 from qkv_grader.writing import as_json
 
 ATTACHMENT = re.compile(r"attachment:[^\s)\"']+")
+RUN_IN_PAGE = ("support", "plain", "answer", "check", "numbers")
 TITLE = re.compile(r"(?m)^# \S")
 
 
@@ -102,15 +103,20 @@ class LessonWriter:
                 {
                     "at": at,
                     "name": grade_id(cell),
-                    "role": role_of(cell),
+                    "role": role,
                     "isCode": cell["cell_type"] == "code",
                     "source": text_of(cell),
                     "asked": lesson.question_digest(grade_id(cell)),
                 }
                 for at, cell in enumerate(lesson.cells)
-                if role_of(cell) in ("support", "plain", "answer", "check", "numbers")
+                if (role := self._role(at, cell)) in RUN_IN_PAGE
             ]
         return settings
+
+    def _role(self, at: int, cell: Cell) -> Role:
+        """A demonstration that only sets variables is an ordinary cell, to be built on."""
+        is_silent = self._shown.outputs.get(at) == [] and "ready(" not in text_of(cell)
+        return "plain" if is_silent else role_of(cell)
 
     def _prose(self, cell: Cell) -> str:
         def as_file(address: re.Match[str]) -> str:

@@ -14,7 +14,11 @@ def in_templates() -> dict[str, Any]:
                 "This lesson runs in the page. Type in an editor and press Shift+Enter: that runs "
                 "the set-up, your answers above it, and its check on the public examples. Your "
                 "work is kept in this browser only."
-            )
+            ),
+            tr(
+                "The text is the notebook's: here you need not run any other cell, or save. To "
+                "see what your function prints, call it below its definition."
+            ),
         ],
         "for_reading": [
             tr(
@@ -62,6 +66,7 @@ def in_scripts() -> dict[str, str]:
         "loading": tr("Loading Python: {done} of {whole} MB"),
         "starting": tr("Starting Python…"),
         "running": tr("Running…"),
+        "waiting": tr("Waiting for another cell, which is still running."),
         "stop": tr("Stop"),
         "cancelled": tr("Stopped before your code had started."),
         "stopped": tr(
@@ -78,6 +83,17 @@ def in_scripts() -> dict[str, str]:
         ),
         "cause": tr("Cause: {cause}"),
         "earlier": tr("The cell `{name}` above stopped with an error, so it may be incomplete:"),
+        "noMagics": tr("Lines that start with `%` or `!` work only in Jupyter. Remove that line."),
+        "oddSpace": tr(
+            "That line has a full-width or invisible space, as pasted code often does. Type the "
+            "spaces again as ordinary ones."
+        ),
+        "callsUnchecked": tr(
+            "This calls your `{name}`, which has not passed its check. The fault may be there, so "
+            "get that one to pass first."
+        ),
+        "unanswered": tr("The notebook that you downloaded has no answer in: {names}."),
+        "noId": tr("With no id in `student_id`, the questions with your own numbers earn nothing."),
         "cut": tr("The rest of the output is left out."),
         "ran": tr("It ran without an error."),
         "stale": tr("You have edited the cell since this result. Run it again."),

@@ -63,7 +63,8 @@ def run_cells(request: str, send: Callable[[str], None]) -> None:
             # An answer above that is still to do is no news.
             if cell["shown"] or not isinstance(error, NotImplementedError):
                 post("error", text=_described(error))
-            if cell["shown"]:
+            # An answer that is defined is still checked, as it is still graded.
+            if cell["shown"] and not callable(vars(main).get(cell["name"])):
                 return
 
 

@@ -18,15 +18,15 @@ export async function fetched(address) {
   return response;
 }
 
-// Calls `act` once, when any of these nodes comes near the screen.
+// Calls `act` once, when any of these nodes comes near the screen, or the keyboard sets out for them.
 export function whenNear(nodes, act) {
-  const observer = new IntersectionObserver(
-    (entries) => {
-      if (!entries.some((entry) => entry.isIntersecting)) return;
-      observer.disconnect();
-      act();
-    },
-    { rootMargin: "800px" },
-  );
+  function once() {
+    observer.disconnect();
+    removeEventListener("keydown", once);
+    act();
+  }
+  const seen = (entries) => entries.some((entry) => entry.isIntersecting) && once();
+  const observer = new IntersectionObserver(seen, { rootMargin: "800px" });
+  addEventListener("keydown", once);
   nodes.forEach((node) => observer.observe(node));
 }

@@ -1,12 +1,14 @@
 // A lesson that runs in the page: its editors, its checks and the learner's notebook.
 import { element, fetched, fill, notice, whenNear } from "./helpers.js";
 import { Python } from "./python.js";
-import { Run } from "./running.js";
+import { Run, stopButton } from "./running.js";
 import { Work } from "./work.js";
+
+const ID_NAME = "student_id";
 
 class Lesson {
   constructor({ id, cells, exercises, files, words }) {
-    Object.assign(this, { id, exercises, words, work: new Work(id), python: new Python(files) });
+    Object.assign(this, { id, exercises, words, due: [], work: new Work(id), python: new Python(files) });
     this.cells = cells.map((cell) => this.placed(cell, document.querySelector(`.qkv-cell[data-at="${cell.at}"]`)));
     this.answers = this.cells.filter((cell) => cell.role === "answer");
     const scratch = document.querySelector("[data-scratch]");
@@ -56,7 +58,7 @@ class Lesson {
 
   // No result may pass for one of the code as it now stands. Numbers drawn for another id go.
   outdate(cell) {
-    if (cell.name === "student_id") this.numbers.forEach((one) => one.result.replaceChildren());
+    if (cell.name === ID_NAME) this.numbers.forEach((one) => one.result.replaceChildren());
     const checks = this.cells.filter((one) => one.role === "check" && one.at > cell.at && cell.asked);
     if (cell.asked) cell.result.replaceChildren();
     for (const { result } of [cell, ...checks]) {
@@ -103,17 +105,20 @@ class Lesson {
   }
 
   shownBy(cell) {
-    if (cell.name === "student_id") return [cell, ...this.numbers];
+    if (cell.name === ID_NAME) return [cell, ...this.numbers];
     if (cell.role === "numbers") return this.numbers;
     const check = this.cells.find((one) => one.name === `test_${cell.name}` && !one.node);
     return check ? [cell, { ...check, result: cell.result }] : [cell];
   }
 
+  // One at a time. The run ahead may never end, and may be far off the screen.
   async run(cell) {
-    if (this.python.isBusy) {
-      // One run at a time. Its Stop button is what the learner needs now.
-      return document.querySelector(".qkv-stop").focus();
-    }
+    if (this.due.includes(cell)) return;
+    if (this.due.push(cell) > 1) return cell.status.append(stopButton(this.python, this.words), this.words.waiting);
+    while (this.due.length) await this.perform(this.due[0]).finally(() => this.due.shift());
+  }
+
+  async perform(cell) {
     const shown = this.shownBy(cell);
     const end = cell.role === "scratch" ? Infinity : shown[0].at;
     const before = this.cells.filter((one) => one.at < end && one.isCode && !["check", "numbers"].includes(one.role));
@@ -124,7 +129,27 @@ class Lesson {
     if (this.exercises.includes(cell.name) && run.current && run.sources.get(cell) === cell.source) {
       cell.passed = run.items.findLast((item) => item.id === cell.name)?.status === "passed";
       this.keep(cell);
+      if (!cell.passed && run.items.length) this.pointToEarlier(cell);
     }
+  }
+
+  // A check cannot tell an answer's own fault from that of one which it calls.
+  pointToEarlier(cell) {
+    const earlier = this.answers.filter((one) => one.at < cell.at && this.exercises.includes(one.name) && !one.passed);
+    const called = earlier.filter(({ name }) => new RegExp(`^[^#\\n]*(?<![\\w.])${name}\\(`, "m").test(cell.source));
+    cell.result.prepend(...called.map((one) => notice(fill(this.words.callsUnchecked, one))));
+  }
+
+  // What the notebook's last check would say of the file.
+  shortcomings() {
+    const isBlank = ({ source, stub }) => ["", stub.trim()].includes(source.trim());
+    const names = this.answers.filter(isBlank).map(({ name }) => `\`${name}\``);
+    const id = this.answers.find(({ name }) => name === ID_NAME);
+    const lacksId = id && (isBlank(id) || /=\s*(["']\s*["']|None)?\s*$/.test(id.source));
+    return [
+      ...(names.length ? [fill(this.words.unanswered, { names: names.join(", ") })] : []),
+      ...(lacksId ? [this.words.noId] : []),
+    ];
   }
 
   async download(link) {
@@ -140,16 +165,17 @@ class Lesson {
 
 export function startLesson(settings) {
   const lesson = new Lesson(settings);
-  const failed = (node) => () => node.after(notice(settings.words.cannotFetch));
   lesson.restore();
   // Another tab, or the way back from the other language, may have newer work.
   for (const event of ["storage", "pageshow"]) addEventListener(event, () => lesson.restore());
   const editors = document.querySelectorAll(".qkv-editor");
-  whenNear(editors, () => lesson.makeEditors().catch(() => editors.forEach((node) => failed(node)())));
+  whenNear(editors, () => lesson.makeEditors().catch(() => editors.forEach((node) => node.after(notice(settings.words.cannotFetch)))));
   for (const link of document.querySelectorAll(".qkv-download")) {
     // A link could be saved from its menu, and would give the notebook without the answers.
-    const onclick = () => lesson.download(link).catch(failed(button.parentNode));
-    const button = element("button", { className: link.className, onclick }, link.textContent);
-    link.replaceWith(button);
+    const said = element("div", { className: "qkv-downloaded", role: "status" });
+    const tell = (texts) => said.replaceChildren(...texts.map(notice));
+    const onclick = () => lesson.download(link).then(() => lesson.shortcomings(), () => [settings.words.cannotFetch]).then(tell);
+    link.parentNode.after(said);
+    link.replaceWith(element("button", { className: link.className, onclick }, link.textContent));
   }
 }

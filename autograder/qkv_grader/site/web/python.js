@@ -7,10 +7,6 @@ export class Python {
     this.files = new URL(files, location).href;
   }
 
-  get isBusy() {
-    return Boolean(this.receive);
-  }
-
   // Passes each message to `listen`, and resolves to the last.
   run(cells, listen) {
     return new Promise((resolve) => {

@@ -3,6 +3,15 @@ import { element, fill, notice } from "./helpers.js";
 
 const megabytes = (bytes) => (bytes / 1e6).toFixed(0);
 
+export const stopButton = (python, words) =>
+  element("button", { className: "qkv-button qkv-stop", onclick: () => python.stop() }, words.stop);
+
+// For errors on which Python's own words leave a beginner stuck.
+const ADVICE = {
+  noMagics: /^\s*[%!].*\n(.*\^.*\n)?(Syntax|Indentation)Error/m,
+  oddSpace: /^SyntaxError: invalid non-printable character/m,
+};
+
 export class Run {
   // `origin` is the cell that the learner ran. Each of `shown` has a `result` to write in.
   constructor(origin, before, shown, words) {
@@ -12,7 +21,7 @@ export class Run {
 
   async perform(python) {
     const { origin, words } = this;
-    const stop = element("button", { className: "qkv-button qkv-stop", onclick: () => python.stop() }, words.stop);
+    const stop = stopButton(python, words);
     this.label = element("span", {}, words.running);
     this.bar = element("progress", { ariaLabel: words.running });
     origin.status.replaceChildren(stop, this.bar, this.label);
@@ -73,7 +82,8 @@ export class Run {
   error({ text }) {
     const { current } = this;
     const trace = element("pre", { className: "qkv-printed qkv-error" }, text.trimEnd());
-    if (this.shown.includes(current)) current.result.append(trace);
+    const advice = Object.keys(ADVICE).filter((kind) => ADVICE[kind].test(text));
+    if (this.shown.includes(current)) current.result.append(trace, ...advice.map((kind) => notice(this.words[kind])));
     else if (current.role !== "plain") this.origin.result.append(notice(fill(this.words.earlier, current)), trace);
   }
 }
