@@ -35,7 +35,8 @@ def open_page(origin=None, **context_options):
         browser = playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
         try:
             options = {"viewport": {"width": 1100, "height": 800}, **context_options}
-            context = browser.new_context(**options)
+            # Without a GPU, each frame of an animation takes a core from the other tests.
+            context = browser.new_context(reduced_motion="reduce", **options)
             page = context.new_page()
             page.refused = []
 

@@ -35,7 +35,8 @@ def stills(page: Any) -> dict[str, Any]:
 
 def chromium_path() -> str | None:
     """With None, Playwright looks for a browser of its own."""
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The shell is Chromium without its windows, and starts sooner.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
