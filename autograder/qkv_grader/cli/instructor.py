@@ -37,7 +37,9 @@ def grade(
     assignment: Annotated[
         str | None, typer.Argument(help="Which assignment. All, if left out.")
     ] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Workers. Default: all cores.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Workers. Default: up to all cores.")
+    ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
     ] = None,

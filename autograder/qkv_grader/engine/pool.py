@@ -27,6 +27,8 @@ from qkv_grader.places import PACKAGE, stock_root
 PASSED_ON = """PATH HOME USERPROFILE APPDATA SYSTEMROOT TMPDIR TEMP TMP PYTHONPATH PYTHONHOME
     PYTHONUSERBASE LD_LIBRARY_PATH DYLD_LIBRARY_PATH OPENBLAS_CORETYPE OPENBLAS_L2_SIZE"""
 ONE_THREAD = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS VECLIB_MAXIMUM_THREADS"
+# Starting a worker costs as much as grading several files.
+FILES_PER_WORKER = 8
 
 
 class Engine:
@@ -107,6 +109,10 @@ def map_bounded(
                 yield running.pop(future), future.result()
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+def workers_for(files: int) -> int:
+    return min(-(-files // FILES_PER_WORKER), available_cores())
 
 
 def available_cores() -> int:

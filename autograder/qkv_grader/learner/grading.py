@@ -7,12 +7,10 @@ from pathlib import Path
 
 from qkv.language import current_language
 from qkv_grader.engine.jobs import Job
-from qkv_grader.engine.pool import Engine, available_cores
+from qkv_grader.engine.pool import Engine, workers_for
 from qkv_grader.learner.targets import Target
 from qkv_grader.results import Result
 
-# Starting a worker costs as much as grading several files.
-FILES_PER_WORKER = 8
 MAX_WARM_ENGINES = 2
 
 
@@ -72,7 +70,7 @@ class FileGrader:
         if len(self._engines) >= MAX_WARM_ENGINES:
             self._open.close()
             self._engines.clear()
-        workers = min(-(-len(targets) // FILES_PER_WORKER), available_cores())
+        workers = workers_for(len(targets))
         engine = self._open.enter_context(Engine(course, list(wanted), workers, current_language()))
         self._engines[course.root, wanted] = engine
         return engine

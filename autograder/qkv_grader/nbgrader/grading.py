@@ -132,9 +132,10 @@ class _Batch:
             from qkv_grader.engine.cluster import ClusterEngine
 
             return ClusterEngine(self.course, self.ids, scheduler)
-        from qkv_grader.engine import Engine
+        from qkv_grader.engine.pool import Engine, workers_for
 
-        return Engine(self.course, self.ids, jobs=1 if len(self.pending) == 1 else jobs)
+        files = len(self.pending)
+        return Engine(self.course, self.ids, min(jobs or workers_for(files), files))
 
     def _jobs(self) -> Iterator[Job]:
         for assignment_id, student in self.pending:
