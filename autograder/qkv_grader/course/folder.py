@@ -100,8 +100,9 @@ class Course:
 
 def find_course(start: Path) -> Course | None:
     """The course whose folder holds `start`. A clone of the project stands for the stock course."""
-    root = _course_root(start)
-    return root and (stock_course() if is_clone(root) else Course(root))
+    if root := _course_root(start):
+        return stock_course() if is_clone(root) else Course(root)
+    return None
 
 
 def _course_root(start: Path) -> Path | None:
