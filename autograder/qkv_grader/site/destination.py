@@ -2,11 +2,10 @@
 
 import contextlib
 import json
-import shutil
 from pathlib import Path
 
 from qkv_grader.errors import UserError
-from qkv_grader.writing import as_json, write_whole
+from qkv_grader.writing import as_json, write_files, write_whole
 
 RECORD = ".qkv-site.json"
 RECORD_VERSION = 1
@@ -24,7 +23,8 @@ class Destination:
         names = {path.relative_to(built).as_posix() for path in built.rglob("*") if path.is_file()}
         self._require_free(names)
         self._record(names | self._earlier)
-        shutil.copytree(built, self._folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        # Files only: an empty folder is in no record, and would outlast its site.
+        write_files(self._folder, {name: (built / name).read_bytes() for name in names})
         for name in self._earlier - names:
             (self._folder / name).unlink(missing_ok=True)
             with contextlib.suppress(OSError):
