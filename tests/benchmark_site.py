@@ -15,7 +15,7 @@ from statistics import median
 import psutil
 
 from qkv_grader.course import stock_course
-from qkv_grader.handout.contents import files_beside
+from qkv_grader.site.lesson import SiteLesson
 from qkv_grader.writing import write_files
 from support.browser import open_page
 from support.courses import run
@@ -91,7 +91,7 @@ def main():
                 plain, packed = sum(map(len, bodies)), sum(len(gzip.compress(b)) for b in bodies)
                 size = f"{plain / 1e6:.2f} MB ({packed / 1e6:.2f} with gzip)"
                 print(f"{line}, {stage}: {seconds:.1f} s, {size}")
-        write_files(folder, files_beside(course, course.assignment(FIRST), "en"))
+        write_files(folder, SiteLesson(course, FIRST, "en").files)
         seconds = median(in_cpython(folder) for _ in range(options.rounds))
         print(f"CPython, first check: {seconds:.1f} s")
 

@@ -21,6 +21,7 @@ from qkv_grader.handout.archive import FOLDER, write_handout
 from qkv_grader.handout.contents import files_beside
 from qkv_grader.handout.requirements import requirements_file
 from qkv_grader.handout.standalone import with_files, write_standalone
+from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.release import release_text
 from qkv_grader.submission.read import read_submission
 from support.courses import copy_course, edit_config, make_course, nbgrader, run, submit
@@ -79,7 +80,7 @@ def cell_of(notebook, name="qkv-start"):
 
 @functools.cache
 def stock_files(name, language):
-    return files_beside(STOCK, STOCK.assignment(name), language)
+    return files_beside(STOCK.assignment(name), examples_for(STOCK, name), language)
 
 
 @functools.cache

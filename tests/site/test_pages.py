@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -11,6 +12,7 @@ from qkv_grader.course import stock_course
 from qkv_grader.learner.solution import worked
 from support import leaks
 from support.courses import edit_source, files_in, make_course, run, submit
+from support.learner import NO_SHIFT, results_of
 from support.notebooks import new_cell, source_cell
 from support.site import result_of, run_answer, type_answer, visiting
 from support.tiny import own_cells, region
@@ -18,9 +20,6 @@ from support.tiny import own_cells, region
 LESSON = stock_course().assignment("01-softmax")
 PAGE = "lessons/01-softmax/index.html"
 RIGHT = worked(LESSON.exercise("softmax").solution)[1]
-WRONG = """def softmax(x, axis=-1):
-    powers = np.exp(x)
-    return powers / powers.sum(axis=axis, keepdims=True)"""
 ENDLESS = """def softmax(x, axis=-1):
     while True:
         pass"""
@@ -48,8 +47,7 @@ def statuses(result):
 
 
 def checked(path):
-    said = run(path.parent, "qkv", "check", path.name, "--json", code=1).stdout
-    (result,) = json.loads(said)["results"]
+    (result,) = results_of(run(path.parent, "qkv", "check", path.name, "--json", code=1))
     return result
 
 
@@ -58,7 +56,7 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
         asked = []
         page.on("request", lambda request: asked.append(request.url))
         page.get_by_role("link", name="Start the first lesson").click()
-        cell = type_answer(page, "softmax", WRONG)
+        cell = type_answer(page, "softmax", NO_SHIFT)
         assert not [address for address in asked if re.search("worker|pyodide|zip$", address)]
 
         page.keyboard.press("Shift+Enter")
@@ -74,7 +72,7 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
         later = type_answer(page, "masked_softmax", "def masked_softmax(x, mask):\n  softmax(x)")
         page.keyboard.press("Shift+Enter")
         expect(later).to_contain_text("Waiting for another cell")
-        type_answer(page, "softmax", WRONG)
+        type_answer(page, "softmax", NO_SHIFT)
         cell.get_by_role("button", name="Stop").click()
         assert "Stopped while softmax was running" in result_of(cell)
         assert "This calls your softmax, which has not passed" in result_of(later)
@@ -120,7 +118,7 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
 
 def test_japanese_on_a_phone_shares_the_work_and_diagnoses_in_japanese(site, tmp_path):
     with visiting(site, PAGE, color_scheme="dark", **PHONE) as page:
-        type_answer(page, "softmax", WRONG)
+        type_answer(page, "softmax", NO_SHIFT)
         page.locator(".nav-overlay-icon").click()
         page.get_by_role("link", name="日本語").click()
         cell = page.locator(".qkv-cell#softmax")
@@ -242,10 +240,7 @@ def course(tmp_path_factory):
 @pytest.fixture(scope="module")
 def class_site(course, site):
     """Built over the stock one, in a folder that has a file of its owner's."""
-    folder = course.root.parent / "site"
-    for path, content in files_in(site).items():
-        (folder / path.relative_to(site)).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path.relative_to(site)).write_bytes(content)
+    folder = shutil.copytree(site, course.root.parent / "site")
     (folder / "CNAME").write_bytes(b"mine")
     said = run(course.root, "qkv", "site", folder)
     assert "Lessons that run in the page: 01-softmax." in said.stdout

@@ -6,12 +6,11 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 
-def run_cells(python, folder, cells, allow_errors=False, **variables):
+def run_cells(python, folder, cells, allow_errors=False):
     """Unless errors are allowed, any traceback fails the test."""
     manager = AsyncKernelManager()
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    variables["OMP_NUM_THREADS"] = "1"
-    manager._kernel_spec = KernelSpec(argv=argv, language="python", env=variables)
+    manager._kernel_spec = KernelSpec(argv=argv, language="python", env={"OMP_NUM_THREADS": "1"})
     notebook = nbformat.v4.new_notebook()
     notebook.cells = [nbformat.from_dict({**c, "source": "".join(c["source"])}) for c in cells]
     resources = {"metadata": {"path": folder}}

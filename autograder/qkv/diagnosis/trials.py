@@ -107,7 +107,9 @@ class Trial:
         got, known = self.got.error, other.error
         if got is None or known is None:
             return self.is_like(other)
-        return got.kind not in TYPO_ERRORS and _wording(got) == _wording(known)
+        if got.kind in TYPO_ERRORS or got.kind != known.kind:
+            return False
+        return _wording(got) == _wording(known)
 
     @cached_property
     def _likeness(self) -> dict[Outcome, bool]:
@@ -172,7 +174,7 @@ def raised_under(rule: str, trials: Sequence[Trial]) -> Failure | None:
     return next((trial.got.error for trial in wrong_under(rule, trials)), None)
 
 
-def _wording(error: Failure) -> tuple[str, str]:
+def _wording(error: Failure) -> str:
     """As every Python has it. Examples may have been frozen by an older one than 3.14."""
     text = re.sub(r"(too many values to unpack \(expected \d+), got \d+", r"\1", error.text)
-    return error.kind, re.sub(r".*(?:division|modulo) by zero", "division by zero", text)
+    return re.sub(r"(?m)^.*(?:division|modulo) by zero", "division by zero", text)

@@ -11,6 +11,7 @@ from qkv_grader.handout.contents import files_beside, noted_notebook
 from qkv_grader.handout.requirements import requirements_file
 from qkv_grader.handout.start_cell import finding_its_kit
 from qkv_grader.handout.terms import Terms
+from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import repeatable_zip
 
 FOLDER = "qkv-course"
@@ -24,7 +25,7 @@ def write_handout(course: Course, ids: Sequence[str] | None, target: Path) -> No
         summaries += [f"## `{assignment.id}`", Terms(course, assignment).summary()]
         editions.remember_earlier(assignment)
         notebook = noted_notebook(course, assignment)
-        own = files_beside(course, assignment, course.config.language)
+        own = files_beside(assignment, examples_for(course, assignment.id), course.config.language)
         with speaking(course):
             notebook = finding_its_kit(notebook, assignment.id, own[KIT_FILE])
         own[f"{assignment.id}.ipynb"] = notebook.encode()

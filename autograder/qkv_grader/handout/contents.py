@@ -4,7 +4,7 @@ from qkv.language import KIT_FILE
 from qkv_grader.course import Assignment, Course
 from qkv_grader.handout.terms import Terms
 from qkv_grader.publish.diagrams.drawing import with_current_diagrams
-from qkv_grader.publish.examples import examples_for
+from qkv_grader.publish.examples import Frozen
 from qkv_grader.publish.kit import kit_zip
 from qkv_grader.publish.release import release_text
 
@@ -15,9 +15,8 @@ def noted_notebook(course: Course, assignment: Assignment) -> str:
     return Terms(course, assignment).noted_in(release)
 
 
-def files_beside(course: Course, assignment: Assignment, language: str) -> dict[str, bytes]:
+def files_beside(assignment: Assignment, frozen: Frozen, language: str) -> dict[str, bytes]:
     """The kit and the instructor's supporting files, by their paths from the notebook's folder."""
     supporting = assignment.supporting
     files = {n.as_posix(): (supporting.folder / n).read_bytes() for n in supporting.handed_out()}
-    kit = kit_zip(examples_for(course, assignment.id), language, assignment.lesson)
-    return files | {KIT_FILE: kit}
+    return files | {KIT_FILE: kit_zip(frozen, language, assignment.lesson)}

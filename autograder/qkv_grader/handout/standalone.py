@@ -14,6 +14,7 @@ from qkv_grader.handout.contents import files_beside, noted_notebook
 from qkv_grader.handout.requirements import REQUIREMENTS
 from qkv_grader.handout.start_cell import before_set_up, start_cell
 from qkv_grader.handout.terms import note_cell
+from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.kit import repeatable_zip
 from qkv_grader.submission.cells.start_code import PACKED_PREFIX
 from qkv_grader.submission.files.decode import MEGABYTE
@@ -26,7 +27,7 @@ def write_standalone(course: Course, ids: Sequence[str] | None, folder: Path) ->
     for assignment in assignments:
         editions.remember_earlier(assignment)
         notebook = noted_notebook(course, assignment)
-        files = files_beside(course, assignment, language)
+        files = files_beside(assignment, examples_for(course, assignment.id), language)
         content = with_files(notebook, files, language).encode()
         # The other half is room for a student's plots.
         if 2 * len(content) > (limit := course.config.limits.notebook_mb) * MEGABYTE:

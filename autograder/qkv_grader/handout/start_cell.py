@@ -10,7 +10,7 @@ import nbformat
 
 from qkv.language import tr
 from qkv_grader.handout.starting import digest
-from qkv_grader.handout.terms import READ_ONLY
+from qkv_grader.handout.terms import READ_ONLY, text_with_cells
 from qkv_grader.submission.cells.start_code import PACKED_PREFIX, as_start_code
 
 # For Colab, and for JupyterLab.
@@ -59,8 +59,4 @@ def start_cell(
 def before_set_up(notebook: str, added: Sequence[nbformat.NotebookNode]) -> str:
     document = nbformat.reads(notebook, as_version=4)
     first = next((n for n, cell in enumerate(document.cells) if cell.cell_type == "code"), 0)
-    document.cells[first:first] = added
-    if document.nbformat_minor < 5:  # Cells had no ids.
-        for cell in added:
-            del cell["id"]
-    return nbformat.writes(document) + "\n"
+    return text_with_cells(document, [*document.cells[:first], *added, *document.cells[first:]])

@@ -46,11 +46,7 @@ class Terms:
                 if grade_id(cell) in self._points:
                     cells.append(note_cell(self._label(grade_id(cell)), len(cells)))
                 cells.append(cell)
-        if notebook.nbformat_minor < 5:  # Cells had no ids.
-            for cell in cells:
-                cell.pop("id", None)
-        notebook.cells = cells
-        return nbformat.writes(notebook) + "\n"
+        return text_with_cells(notebook, cells)
 
     def for_instructor(self) -> str:
         due = self._policy.due
@@ -110,3 +106,11 @@ def note_cell(markdown: str, place: int | str) -> nbformat.NotebookNode:
     return nbformat.v4.new_markdown_cell(
         as_note(markdown), id=f"qkv-note-{place}", metadata=READ_ONLY
     )
+
+
+def text_with_cells(notebook: nbformat.NotebookNode, cells: list[nbformat.NotebookNode]) -> str:
+    if notebook.nbformat_minor < 5:  # Cells had no ids.
+        for cell in cells:
+            cell.pop("id", None)
+    notebook.cells = cells
+    return nbformat.writes(notebook) + "\n"

@@ -1,6 +1,5 @@
 """From a course to its website."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from qkv.language import LANGUAGES
 from qkv_grader.course import Course, editions
 from qkv_grader.course.language import speaking_in
 from qkv_grader.course.source import text_of
+from qkv_grader.engine.pool import available_cores
 from qkv_grader.errors import UserError
 from qkv_grader.site.demonstrations import Shown, run_demonstrations
 from qkv_grader.site.destination import Destination
@@ -84,7 +84,7 @@ def _demonstrate(lessons: Sequence[SiteLesson]) -> dict[SiteLesson, Shown]:
     shown = {}
     with (
         progress_bar("Drawing the plots", len(lessons)) as advance,
-        ThreadPoolExecutor(min(MAX_KERNELS, os.cpu_count() or 1)) as pool,
+        ThreadPoolExecutor(min(MAX_KERNELS, available_cores())) as pool,
     ):
         # Read here, since making a kit runs the graders, and threads cannot share those.
         given = [(lesson, lesson.cells, lesson.files) for lesson in lessons]

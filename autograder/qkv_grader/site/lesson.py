@@ -5,7 +5,7 @@ import json
 import re
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal
 
 from qkv_grader.course import Assignment, Course
@@ -21,6 +21,7 @@ from qkv_grader.course.source import (
 )
 from qkv_grader.course.translation import translate_assignment, translate_notebook
 from qkv_grader.handout.contents import files_beside, noted_notebook
+from qkv_grader.publish.examples import examples_for
 from qkv_grader.publish.release import release_text
 
 Role = Literal["prose", "answer", "check", "numbers", "saved", "player", "demo", "support", "plain"]
@@ -33,6 +34,8 @@ _CALLS: dict[str, Role] = {
     "check_file": "saved",
     "widgets.quiz": "player",
 }
+# It may run the graders, and every language has the same ones.
+_examples_for = cache(examples_for)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ class SiteLesson:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """The kit and the instructor's data."""
-        return files_beside(self.course, self.course.assignment(self.id), self.language)
+        frozen = _examples_for(self.course, self.id)
+        return files_beside(self.course.assignment(self.id), frozen, self.language)
 
     @cached_property
     def runs_in_page(self) -> bool:
