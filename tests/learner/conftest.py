@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from qkv.language import use_language
 from support.learner import qkv
 
 
@@ -16,9 +15,3 @@ def fresh_workspace(tmp_path_factory):
 @pytest.fixture
 def workspace(fresh_workspace, tmp_path):
     return shutil.copytree(fresh_workspace, tmp_path / "my work")
-
-
-@pytest.fixture(autouse=True)
-def language_is_reset():
-    yield
-    use_language(None)

@@ -232,9 +232,6 @@ def test_a_small_factor_is_told_as_that_in_each_language(language, words):
     name = "induction_head"
     small = run_as_notebook("import torch\n" + LESSON.exercise(name).solution.replace("100.0", "9"))
     use_language(language)
-    try:
-        item = try_examples(name, small[name], LESSON.lesson.examples()).as_item(name)
-    finally:
-        use_language(None)
+    item = try_examples(name, small[name], LESSON.lesson.examples()).as_item(name)
     assert len(item.mistakes) == 1 and "size-typed-in" not in item.mistakes
     assert words in item.message and words in item.details

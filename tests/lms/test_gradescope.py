@@ -14,7 +14,6 @@ import psutil
 import pytest
 
 from qkv.display.report import item_text
-from qkv.language import use_language
 from qkv.results import Item
 from qkv_grader.course import Course
 from qkv_grader.demo.synthetic import synthetic_class
@@ -107,8 +106,7 @@ def test_its_own_scripts_give_the_scores_of_qkv_grade_within_the_memory(tmp_path
 def small(tmp_path):
     course = edit_config(small_course(tmp_path / "course"), late_policy)
     course = edit_config(course, lambda data: data["assignments"][0].update(drop=["q_several"]))
-    yield course, unpack(course, ID, tmp_path / "autograder")
-    use_language(None)
+    return course, unpack(course, ID, tmp_path / "autograder")
 
 
 def test_a_student_is_shown_only_their_side_of_a_flag(small, monkeypatch):
@@ -158,7 +156,6 @@ def test_an_earlier_edition_is_scaled_to_gradescopes_one_maximum(tmp_path):
     root = unpack(homework.set_points(course, "test_quiz", 3), homework.HW, tmp_path / "autograder")
     hand_in(root, to_bytes(old), "2026-04-01T00:00:00Z")
     grade_submission(root)
-    use_language(None)
     assert results_in(root)["score"] == pytest.approx(5 / 6 * 7)
     assert "with 6 points. Your total is scaled to 7." in results_in(root)["output"]
 

@@ -259,7 +259,6 @@ def test_gradescope_follows_the_same_keys(course, tmp_path, monkeypatch):
     monkeypatch.setattr(
         gradescope, "_grade", lambda *_: Result("", None, ID, "graded", items=items)
     )
-    monkeypatch.setattr(gradescope, "use_language", lambda _: None)
 
     def results(*numbers):
         users = [{"email": f"S{n}@example.edu"} for n in numbers]

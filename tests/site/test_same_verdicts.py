@@ -1,6 +1,7 @@
 """Every catalogued answer of the lessons that run in the page, in Pyodide and in CPython."""
 
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -40,6 +41,18 @@ START_CHECKS = """({worker, files, answers}) => {
 }"""
 
 
+def hide_torch(monkeypatch):
+    """Not by a None in `sys.modules`, in which SciPy would look for `Tensor`."""
+
+    def find_spec(name, *_):
+        if name == "torch":
+            raise ModuleNotFoundError("No module named 'torch'", name=name)
+
+    for name in [name for name in sys.modules if name.partition(".")[0] == "torch"]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=find_spec), *sys.meta_path])
+
+
 @pytest.fixture(scope="module")
 def python_in_a_page(tmp_path_factory):
     site = tmp_path_factory.mktemp("host") / "site"
@@ -61,7 +74,7 @@ def test_each_catalogued_answer_gets_the_same_verdict_and_mistakes(
     page.evaluate(START_CHECKS, {"worker": worker, "files": f"{lesson_id}.zip", "answers": sources})
 
     # A few wrong answers call torch, which neither the page nor these lessons' handout has.
-    monkeypatch.setitem(sys.modules, "torch", None)
+    hide_torch(monkeypatch)
     frozen, expected = lesson.source.lesson.examples(), []
     for one in answers:
         verdict = try_examples(one.exercise, one.as_handed_in()[one.exercise], frozen)
