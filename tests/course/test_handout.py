@@ -87,6 +87,11 @@ def test_it_holds_no_solution_key_formula_hidden_case_or_seed(course, files):
     assert leaks(course, files) == []
 
 
+def test_the_kit_carries_the_licence(files):
+    licence = (stock_course().root / "LICENSE").read_text(encoding="utf-8")
+    assert opened(files)[f"handout.zip/qkv-course/{IDS[0]}/qkv-kit.zip/qkv/LICENSE"] == licence
+
+
 def with_another_key(question):
     if not (numeric := question.numeric):
         return replace(question, key=[n % len(question.options) + 1 for n in question.key])
