@@ -78,6 +78,7 @@ def test_the_form_for_late_times_is_read_and_never_overwritten(course, take):
     take(files)
     form = course.root / "imports" / ID / "late.csv"
     form.write_bytes(form.read_bytes().replace(b"canvas-1,a,", b"canvas-1,a,2026-04-18 09:00"))
+    assert "earlier form, such as late.csv, also need --times" in " ".join(take(files).split())
     said = take(files, "--times", form, "--timezone", "Asia/Tokyo")
     assert stored(course)["canvas-1/timestamp.txt"] == "2026-04-18 00:00:00.000000 UTC"
     assert "canvas-2/timestamp.txt" not in stored(course)

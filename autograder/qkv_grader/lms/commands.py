@@ -20,7 +20,7 @@ from qkv_grader.lms.importing import import_download
 from qkv_grader.lms.qti import canvas_limits, qti_files
 from qkv_grader.lms.quiz_xml import moodle_limits, quiz_xml
 from qkv_grader.lms.quizzes import quizzes_to_export
-from qkv_grader.lms.returns import write_times_form, write_zip
+from qkv_grader.lms.returns import TIMES_FORM, write_times_form, write_zip
 from qkv_grader.lms.roster import TIMESTAMP, Roster, read_roster
 from qkv_grader.lms.scores import scores_csv
 from qkv_grader.lms.term_scores import term_csv
@@ -82,6 +82,8 @@ def run_import(
             "Marked late, but with no time, so no penalty is taken. To apply yours, "
             f"fill in {shown(form)} and import again with --times and that file."
         )
+        if form.name != TIMES_FORM:
+            text += f" Times typed into an earlier form, such as {TIMES_FORM}, also need --times."
         list_concerns(course, [Concern(text, late)])
     return not done.unplaced
 

@@ -10,6 +10,8 @@ from qkv_grader.lms.layouts import MOODLE
 from qkv_grader.spreadsheet import as_text
 from qkv_grader.writing import write_whole
 
+TIMES_FORM = "late.csv"
+
 
 def returns_notebook(entry: Entry | None) -> bool:
     """Canvas shows a returned file under the name of the upload, so it must be a notebook too."""
@@ -50,7 +52,7 @@ def write_times_form(folder: Path, ledger: Ledger, names: dict[str, str]) -> Pat
     writer.writerows([student, as_text(names.get(student, "")), ""] for student in sorted(late))
     if not late:
         return None
-    content, path = text.getvalue().encode("utf-8-sig"), folder / "late.csv"
+    content, path = text.getvalue().encode("utf-8-sig"), folder / TIMES_FORM
     number = 1
     while path.exists() and path.read_bytes() != content:
         number += 1
