@@ -122,7 +122,7 @@ def test_the_excused_have_no_score_in_any_view(course, tmp_path):
     course = set_policy(set_course(course, excused=["s4@example.edu"]), excused="5002")
     assert excused_students(course, ID) == {TWO, FOUR}
     said = qkv(course, "grade")
-    assert "2 of 3 scored, 1 excused, mean 5.5" in said and "has no score" not in said
+    assert "2 of 2 scored, 1 more excused, mean 5.5" in said and "has no score" not in said
     assert f"{TWO} (2 Student): 5 -> excused, because you excused them." in said
     assert "moved" not in qkv(course, "grade")
     grades, said = grades_in(course, tmp_path)

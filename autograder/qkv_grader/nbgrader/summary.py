@@ -157,9 +157,10 @@ def _lacks_score(record: Record) -> bool:
 
 def _totals(records: list[Record]) -> str:
     scored = sum(record.score is not None for record in records)
-    parts = [f"{scored} of {len(records)} scored"]
-    if excused := sum(record.excused for record in records):
-        parts.append(f"{excused} excused")
+    excused = sum(record.excused for record in records)
+    parts = [f"{scored} of {len(records) - excused} scored"]
+    if excused:
+        parts.append(f"{excused} more excused")
     most, scores = on_one_scale(records)
     if scores:
         parts.append(f"mean {_number(statistics.mean(scores))} / {_number(most)}")
