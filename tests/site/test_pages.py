@@ -75,7 +75,7 @@ def test_from_a_wrong_softmax_to_a_notebook_that_qkv_check_accepts(site, tmp_pat
         type_answer(page, "softmax", NO_SHIFT)
         cell.get_by_role("button", name="Stop").click()
         assert "Stopped while softmax was running" in result_of(cell)
-        assert "This calls your softmax, which has not passed" in result_of(later)
+        assert "This calls your softmax, which does not pass" in result_of(later)
 
         assert "only in Jupyter" in run_answer(page, "softmax", f"%time\n{RIGHT}")
         assert "full-width" in run_answer(page, "softmax", "def softmax(x):\n\u3000return x")

@@ -5,6 +5,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from qkv.checking.drawing import ID_NAME, how_to_give_id, read_id
@@ -22,6 +23,7 @@ from qkv.host import workspace_host
 from qkv.language import tr
 from qkv.results import Item
 from qkv.running.calls import run
+from qkv.running.reaching import called_during
 
 # `nbgrader validate` cuts off longer lines.
 VALIDATE_WIDTH = 80
@@ -49,7 +51,8 @@ def check(name: str) -> NotYet | None:
         if host := workspace_host():
             return _finish(host.check(frozen["assignment"], name, namespace))
         note = tr("These are the public examples. Grading also uses hidden inputs.")
-        return _finish([public_check(name, namespace)], note)
+        item = _pointing_back(public_check(name, namespace), namespace, frozen)
+        return _finish([item], note)
 
 
 def check_quiz(assignment: str) -> NotYet | None:
@@ -109,6 +112,24 @@ def ready(*names: str) -> bool:
 def public_check(name: str, namespace: dict[str, Any]) -> Item:
     """An answer against the frozen examples. It carries no marks."""
     return _verdict(name, namespace).as_item(name)
+
+
+def _pointing_back(item: Item, namespace: dict[str, Any], frozen: dict[str, Any]) -> Item:
+    """With no solution to put in its place, an earlier answer's fault looks like this one's."""
+    if item.status in ("passed", "unattempted"):
+        return item
+    names, examples = list(frozen["exercises"]), read_exercise(frozen, item.id).examples
+    called = called_during(lambda: [run(namespace[item.id], e.case) for e in examples], namespace)
+    text = tr(
+        "This calls your `{name}`, which does not pass its check. The fault may be there, so "
+        "get that one to pass first."
+    )
+    notes = [
+        text.format(name=name)
+        for name in names[: names.index(item.id)]
+        if name in called and _verdict(name, namespace, False).status in ("failed", "error")
+    ]
+    return replace(item, message="\n\n".join([*notes, item.message]))
 
 
 def _verdict(name: str, namespace: dict[str, Any], inquire: bool = True) -> feedback.Verdict:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
@@ -37,6 +38,23 @@ def reached(
         elif value is not namespace and not issubclass(type(value), FrameType):
             pending += filter(gc.is_tracked, gc.get_referents(value))
     return names, seen
+
+
+def called_during(work: Callable[[], object], namespace: dict[str, Any]) -> set[str]:
+    """The namespace's functions and classes that run. A mere mention may be a library's name."""
+    names: set[str] = set()
+
+    def note(frame: FrameType, *_: Any) -> None:
+        if frame.f_globals is namespace:
+            names.add(frame.f_code.co_qualname.partition(".")[0])
+
+    before = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        work()
+    finally:
+        sys.setprofile(before)
+    return names
 
 
 def is_own_function(value: Any, namespace: dict[str, Any]) -> bool:

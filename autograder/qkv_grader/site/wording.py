@@ -88,10 +88,6 @@ def in_scripts() -> dict[str, str]:
             "That line has a full-width or invisible space, as pasted code often does. Type the "
             "spaces again as ordinary ones."
         ),
-        "callsUnchecked": tr(
-            "This calls your `{name}`, which has not passed its check. The fault may be there, so "
-            "get that one to pass first."
-        ),
         "unanswered": tr("The notebook that you downloaded has no answer in: {names}."),
         "noId": tr("With no id in `student_id`, the questions with your own numbers earn nothing."),
         "cut": tr("The rest of the output is left out."),

@@ -129,15 +129,7 @@ class Lesson {
     if (this.exercises.includes(cell.name) && run.current && run.sources.get(cell) === cell.source) {
       cell.passed = run.items.findLast((item) => item.id === cell.name)?.status === "passed";
       this.keep(cell);
-      if (!cell.passed && run.items.length) this.pointToEarlier(cell);
     }
-  }
-
-  // A check cannot tell an answer's own fault from that of one which it calls.
-  pointToEarlier(cell) {
-    const earlier = this.answers.filter((one) => one.at < cell.at && this.exercises.includes(one.name) && !one.passed);
-    const called = earlier.filter(({ name }) => new RegExp(`^[^#\\n]*(?<![\\w.])${name}\\(`, "m").test(cell.source));
-    cell.result.prepend(...called.map((one) => notice(fill(this.words.callsUnchecked, one))));
   }
 
   // What the notebook's last check would say of the file.
