@@ -9,15 +9,18 @@ ONE_LESSON = --dist load -k "$(LESSON) or test_$(subst -,_,$(LESSON))"
 # A lesson's folder is no valid package name, so mypy reads it through a link that is one.
 LINKS := .lessons_cache
 
-.PHONY: demo test lint benchmark translations stills
+.PHONY: demo test test-all lint benchmark translations stills
 
 demo: .venv/.installed
 	$(BIN)/qkv demo demo
 
 test: .venv/.installed-dev
-	$(if $(TORCH_INDEX),QKV_TORCH_INDEX=$(TORCH_INDEX)) OMP_NUM_THREADS=1 \
+	$(if $(LESSON),QKV_TEST_ALL=1) $(if $(TORCH_INDEX),QKV_TORCH_INDEX=$(TORCH_INDEX)) OMP_NUM_THREADS=1 \
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -n auto \
 	$(if $(LESSON),$(ONE_LESSON),--dist loadfile --no-loadscope-reorder)
+
+test-all:
+	QKV_TEST_ALL=1 $(MAKE) test
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -15,11 +15,14 @@ from qkv_grader.course.source import grade_id
 from qkv_grader.engine.marking import WATCHED
 from support.courses import make_course, run
 from support.environments import can_import, fresh_environment
+from support.extent import full_run_only
 from support.kernels import run_cells, said
 from support.leaks import formulas_of, leaks, opened, solution_lines
 from support.notebooks import edited, new_cell, solved, to_bytes
 
 IDS = stock_course().assignment_ids
+# They train a model or run a real one for half a minute. Lesson 08 stands for them.
+LONG = ("06-training", "10-run-gpt2", "11-induction", "12-long-context")
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +56,9 @@ def files(course):
     return {name: (course.root / name).read_bytes() for name in names}
 
 
-@pytest.mark.parametrize("name", IDS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=full_run_only) if name in LONG else name for name in IDS]
+)
 def test_a_notebook_runs_untouched_then_solved_and_names_a_mistake(course, unpacked, python, name):
     assignment, path = course.assignment(name), unpacked / name / f"{name}.ipynb"
     untouched, finished = json.loads(path.read_bytes())["cells"], solved(assignment)

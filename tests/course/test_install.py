@@ -16,6 +16,7 @@ from qkv_grader.places import PACKAGE
 from qkv_grader.version import VERSION
 from support.courses import run
 from support.environments import fresh_environment
+from support.extent import full_run_only
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -43,6 +44,7 @@ def installed_qkv(folder, origin, *arguments):
     return done
 
 
+@full_run_only
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is no git checkout")
 def test_a_git_url_installs_every_lesson(tmp_path):
     installed_qkv(tmp_path, f"git+{ROOT.as_uri()}", "start", "--no-open", "--lang", "ja")

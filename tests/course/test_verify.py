@@ -12,6 +12,7 @@ from qkv_grader.course.source import text_of
 from qkv_grader.verify.mutants import mutants_of
 from qkv_grader.verify.tells import lesson_tells
 from support.courses import edit_source, make_course, run
+from support.extent import IS_FULL_RUN
 from support.notebooks import position
 
 STOCK = stock_course()
@@ -37,7 +38,8 @@ def doubled(X):
 
 @pytest.mark.parametrize("name", STOCK.assignment_ids)
 def test_a_stock_lesson_is_sound(name):
-    said = run(STOCK.root, "qkv", "verify", name, "--jobs", "1", "--pairs", "1").stdout
+    pairs = int(IS_FULL_RUN or name == "01-softmax")
+    said = run(STOCK.root, "qkv", "verify", name, "--jobs", "1", "--pairs", pairs).stdout
     assert said.startswith(f"ok     {name}:")
 
 

@@ -24,6 +24,7 @@ from qkv_grader.publish.build import build_course
 from qkv_grader.report.overview import read_chapter
 from support import homework
 from support.courses import copy_course, exported, open_gradebook, set_manual, submit
+from support.extent import IS_FULL_RUN
 from support.homework import COLOURS, HW, handed_in, records, set_policy
 from support.notebooks import edited, without_metadata
 
@@ -226,7 +227,7 @@ def test_any_order_of_events(marked_homework, tmp_path):
     run_state_machine_as_test(
         lambda: Term(marked_homework, next(folders)),
         settings=settings(
-            max_examples=8,
+            max_examples=8 if IS_FULL_RUN else 4,
             stateful_step_count=20,
             derandomize=True,
             deadline=None,

@@ -1,4 +1,4 @@
-"""A synthetic class of 200, from each LMS's zip to its filled-in grade file."""
+"""A synthetic class, from each LMS's zip to its filled-in grade file."""
 
 import json
 from datetime import datetime, timedelta
@@ -8,11 +8,13 @@ import pytest
 from qkv_grader.course.source import grade_id
 from qkv_grader.demo.synthetic import synthetic_class
 from support.courses import edit_config, edit_source, make_course, open_gradebook, run, set_manual
+from support.extent import IS_FULL_RUN
 from support.lms import canvas_gradebook, make_zip, read_csv, worksheet, write_csv
 
 ID = "01-softmax"
 DUE = datetime(2026, 4, 17, 23, 59)
-EXTENDED, BROKEN, OVERRIDDEN, ABSENT = 4, 9, 10, 201
+STUDENTS = 200 if IS_FULL_RUN else 24
+EXTENDED, BROKEN, OVERRIDDEN, ABSENT = 4, 9, 10, STUDENTS + 1
 # Hours after the due date, and the share of the points that this costs.
 LATE = {1: (0.2, 0), 3: (30, 0.2), EXTENDED: (30, 0), 6: (240, 0.5)}
 
@@ -55,7 +57,7 @@ def test_from_the_zip_to_the_grade_file(tmp_path, lms):
     if lms is moodle:
         # The other class has the whole lesson. An instructor's shortened one grades faster.
         course = edit_source(course, ID, keep_one_exercise)
-    works = dict(enumerate(synthetic_class(course, ID, 200), start=1))
+    works = dict(enumerate(synthetic_class(course, ID, STUDENTS), start=1))
     contents = {n: work.content for n, work in works.items()}
     contents[BROKEN] = contents[BROKEN][:3000]
     files, rows, options, column, student = lms(tmp_path, contents)
@@ -68,7 +70,8 @@ def test_from_the_zip_to_the_grade_file(tmp_path, lms):
 
     course = edit_config(course, policy)
     download = make_zip(tmp_path / "download.zip", files)
-    assert "200 new" in run(course.root, "qkv", "import", download, "-a", "01", *options).stdout
+    said = run(course.root, "qkv", "import", download, "-a", "01", *options).stdout
+    assert f": {STUDENTS} new" in said
     results = json.loads(run(course.root, "qkv", "grade", "--json", code=1).stdout)["results"]
     set_manual(course, student(OVERRIDDEN), ID, "test_softmax", score=0.5)
     said = run(course.root, "qkv", "export", "--into", sheet, code=1).stdout
@@ -90,5 +93,5 @@ def test_from_the_zip_to_the_grade_file(tmp_path, lms):
     assert read_csv(course.root / "exports" / f"{ID}-{lms.__name__}.csv") == rows
     assert [rows[-n][column] for n in (1, 3, EXTENDED, 6)] == ["100.00", "80.00", "100.00", "50.00"]
     assert rows[-BROKEN][column] == rows[-ABSENT][column] == ""
-    assert "filled in 199 cells" in said and f"\n    {student(BROKEN)} (" in said
+    assert f"filled in {STUDENTS - 1} cells" in said and f"\n    {student(BROKEN)} (" in said
     assert said.count("No grade:") == 1 and said.count("Check:") == 1

@@ -1,4 +1,4 @@
-"""Every assignment through nbgrader's own commands, from `qkv init` to the exported grades."""
+"""Assignments through nbgrader's own commands, from `qkv init` to the exported grades."""
 
 import json
 import shutil
@@ -9,9 +9,10 @@ from qkv_grader.course import Course, stock_course
 from qkv_grader.course.source import text_of
 from qkv_grader.gradebook.records import class_records
 from support.courses import copy_course, exported, nbgrader, run, submit
+from support.extent import IS_FULL_RUN
 from support.notebooks import solved, to_bytes, without_our_notes
 
-IDS = stock_course().assignment_ids
+IDS = stock_course().assignment_ids if IS_FULL_RUN else ["01-softmax", "05-multi-head"]
 FIRST = IDS[0]
 
 

@@ -11,6 +11,7 @@ from qkv_grader.course.catalogue import read_catalogue
 from qkv_grader.publish.kit import repeatable_zip
 from qkv_grader.site.lesson import SiteLesson
 from qkv_grader.site.libraries import Libraries
+from support.extent import IS_FULL_RUN
 from support.site import visiting
 
 COURSE = stock_course()
@@ -68,6 +69,8 @@ def test_each_catalogued_answer_gets_the_same_verdict_and_mistakes(
 ):
     page, site, worker = python_in_a_page
     lesson, answers = SiteLesson(COURSE, lesson_id, "en"), read_catalogue(COURSE, lesson_id)
+    if not IS_FULL_RUN:
+        answers = [one for at, one in enumerate(answers) if not one.mistake or at % 8 == 0]
     assert lesson.runs_in_page
     (site / f"{lesson_id}.zip").write_bytes(repeatable_zip(lesson.files))
     sources = [[one.exercise, one.source] for one in answers]
