@@ -23,6 +23,8 @@ from qkv_grader.lms.gradescope.run import grade_submission
 from qkv_grader.results import Result
 from support import homework
 from support.courses import edit_config, make_course, run, submit
+from support.environments import fresh_environment
+from support.extent import IS_FULL_RUN
 from support.faults import RULE_LINES, TWO_FAULTS
 from support.lms import ID, NO_ROOT, qkv, small_course, work
 from support.notebooks import to_bytes
@@ -72,17 +74,29 @@ def late_policy(data):
     data["assignments"][0].update(due="2026-04-17 23:59", extensions={"s2@example.edu": "3 days"})
 
 
-def test_its_own_scripts_give_the_scores_of_qkv_grade_within_the_memory(tmp_path):
-    course = edit_config(make_course(tmp_path / "course", [TORCH_ID]), late_policy)
-    root = unpack(course, TORCH_ID, tmp_path / "auto grader")
+def run_setup(root):
     # Unless the environment names an index, an empty folder stands for one that is out of reach.
-    (tmp_path / "index").mkdir()
+    (root / "index").mkdir()
     path = os.pathsep.join([os.path.dirname(sys.executable), os.defpath])
-    variables = {"QKV_TORCH_INDEX": (tmp_path / "index").as_uri(), **os.environ, "PATH": path}
+    variables = {"QKV_TORCH_INDEX": (root / "index").as_uri(), **os.environ, "PATH": path}
     setup = subprocess.run(
         [root / "source/setup.sh"], env=variables, capture_output=True, encoding="utf-8"
     )
     assert setup.returncode == 0, setup.stdout[-3000:] + setup.stderr[-3000:]
+
+
+def link_requirements(root):
+    """The environment that setup.sh would make, without its minute of installing."""
+    listed = (root / "source/requirements.txt").read_text(encoding="utf-8").splitlines()
+    fresh_environment(root / "venv", [*listed, "torch"])
+    (library,) = root.glob("venv/lib/*/site-packages")
+    shutil.copytree(root / "source/package", library, dirs_exist_ok=True)
+
+
+def test_its_own_scripts_give_the_scores_of_qkv_grade_within_the_memory(tmp_path):
+    course = edit_config(make_course(tmp_path / "course", [TORCH_ID]), late_policy)
+    root = unpack(course, TORCH_ID, tmp_path / "auto grader")
+    (run_setup if IS_FULL_RUN else link_requirements)(root)
 
     (flawed,) = synthetic_class(course, TORCH_ID, 1, mistake_share=1)
     submit(course, "s1", TORCH_ID, flawed.content, "2026-04-19 06:00:00 UTC")

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import gc
 import json
 import multiprocessing
 import os
@@ -153,6 +154,8 @@ def nbgrader(folder, *arguments, code=0):
 def _nbgrader(folder, arguments, variables, log):
     from nbgrader.apps.nbgraderapp import main
 
+    # Or the collector would touch, and so copy, every page of the imports.
+    gc.freeze()
     os.chdir(folder)
     os.environ.update(variables)
     for stream in (1, 2):
