@@ -23,6 +23,7 @@ from support.courses import (
     run,
     submit,
 )
+from support.extent import full_run_only
 from support.notebooks import solved, to_bytes
 
 ASSIGNMENT = "02-symmetry"
@@ -48,6 +49,7 @@ def dask(folder, *arguments, has_package=True):
             process.kill()
 
 
+@full_run_only
 def test_a_cluster_that_loses_a_worker_gives_the_local_scores(tmp_path):
     distributed = pytest.importorskip("distributed")
     local, remote = (make_course(tmp_path / name, [ASSIGNMENT]) for name in ("local", "remote"))

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from support.extent import full_run_only
 from support.learner import (
     COURSE,
     FIRST,
@@ -22,6 +23,7 @@ LESSON = COURSE.assignment(FIRST)
 SECOND = COURSE.assignment("02-symmetry")
 
 
+@full_run_only
 def test_every_source_scores_full_marks_and_every_release_nothing():
     done = qkv("check", "source", "release", "--json", cwd=COURSE.root)
     results = results_of(done)

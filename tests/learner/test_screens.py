@@ -20,6 +20,7 @@ from qkv_grader.course.diagrams import REFERENCE, attached, shown_in
 from qkv_grader.course.source import text_of
 from qkv_grader.handout.archive import FOLDER, write_handout
 from qkv_grader.publish.diagrams.painting import DENSITY
+from support.extent import full_run_only
 from support.lab import Notebook, running_lab
 from support.learner import COURSE, FIRST, RIGHT_SOFTMAX, notebook_in
 from support.notebooks import position, to_bytes, without_our_notes
@@ -167,6 +168,7 @@ def see_a_diagram_in_both_themes(page):
         assert seen.getextrema()[0] < 100
 
 
+@full_run_only
 def test_in_a_workspace(workspace, tmp_path):
     path = notebook_in(workspace)
     address = path.relative_to(workspace).as_posix()

@@ -7,6 +7,7 @@ from qkv_grader.demo.run import run_demo
 from qkv_grader.demo.synthetic import synthetic_class
 from qkv_grader.gradebook.records import class_records, read_students
 from support.courses import run
+from support.extent import full_run_only
 
 ID = "01-softmax"
 
@@ -26,6 +27,7 @@ def test_the_graders_find_the_mistakes_that_were_planted_and_no_others(graded_cl
         assert {item.id: item.mistake for item in failed} == work.mistakes
 
 
+@full_run_only
 def test_the_demo_ends_on_the_report_and_can_be_repeated(tmp_path, capsys, no_engine):
     output = run(tmp_path, "qkv", "demo", "--students", 7).stdout
     report = Path(output.splitlines()[-1].partition(": ")[2])

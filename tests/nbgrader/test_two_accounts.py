@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from qkv_grader.gradebook.database import Student, save_students
+from support.extent import full_run_only
 from support.lms import ID, NO_ROOT, small_course, work
 from support.pages import configure_nbgrader, page_path
 
@@ -26,6 +27,7 @@ def server():
     os.umask(umask)
 
 
+@full_run_only
 def test_work_and_feedback_cross_the_exchange(server):
     from support.accounts import make_accounts
 
